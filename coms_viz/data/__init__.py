@@ -1,0 +1,1 @@
+"""Decoding, datasets, labels, video and uploads."""

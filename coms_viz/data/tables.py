@@ -1,0 +1,61 @@
+"""CSV and zip exports in which users' text stays text."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
+
+from coms_viz.data import images
+from coms_viz.data.dataset import Item
+from coms_viz.errors import InputError
+
+Row: TypeAlias = Mapping[str, object]
+
+# A spreadsheet would run these as formulas. Leading quotes count, so that escaping can be undone.
+_FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
+
+
+def escape_cell(text: str) -> str:
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unescape_cell(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def to_csv(rows: Sequence[Row]) -> bytes:
+    """UTF-8 with the mark that Excel needs."""
+    columns = list(dict.fromkeys(column for row in rows for column in row)) or ["file", "label"]
+    text = io.StringIO()
+    writer = csv.writer(text)
+    for cells in [columns, *([row.get(column) for column in columns] for row in rows)]:
+        writer.writerow(escape_cell(cell) if isinstance(cell, str) else cell for cell in cells)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def item_rows(item: Item, **columns: object) -> list[Row]:
+    """One row for each of an item's labels, in the form that loads back as labels."""
+    times: dict[str, float] = {}
+    if item.shot:
+        times = {"start": round(item.shot.seconds[0], 3), "end": round(item.shot.seconds[1], 3)}
+    return [{"file": item.path, "label": name, **times, **columns} for name in item.labels or ("",)]
+
+
+def to_zip(items: Iterable[Item]) -> bytes:
+    """The items' own files, byte for byte, and each shot's keyframe."""
+    buffer = io.BytesIO()
+    problems = []
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for item in dict.fromkeys(items):
+            try:
+                if item.shot:
+                    archive.writestr(f"{item.path}.jpg", images.jpeg(item.picture().pixels, 95))
+                else:
+                    archive.writestr(item.path, item.file.read())
+            except InputError as error:
+                problems.append({"file": item.path, "reason": str(error)})
+        if problems:
+            archive.writestr("skipped.csv", to_csv(problems))
+    return buffer.getvalue()

@@ -1,0 +1,17 @@
+"""The one error that users are meant to read."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class InputError(ValueError):
+    """The user can mend this. The message names the cause and is shown as plain text."""
+
+
+def lookup(registry: Mapping[str, T], name: str, kind: str) -> T:
+    """Return a registered thing, or list the names that would have worked."""
+    if name not in registry:
+        raise InputError(f"There is no {kind} called '{name}'. Choose from: {', '.join(registry)}.")
+    return registry[name]

@@ -1,0 +1,15 @@
+"""Where the app, the sample data and the cache lie."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+PACKAGE = Path(__file__).resolve().parent
+APP_ROOT = PACKAGE / "_app" if (PACKAGE / "_app" / "app.py").is_file() else PACKAGE.parent
+SAMPLES = APP_ROOT / "sample_data"
+SAMPLE_SCENES = SAMPLES / "scenes"
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("COMS_VIZ_CACHE") or user_cache_path("coms-viz")).absolute()
