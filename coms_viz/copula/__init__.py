@@ -1,0 +1,1 @@
+"""Marginals, normal scores and copula families. Nothing here knows of images."""

@@ -1,0 +1,82 @@
+"""The Gaussian copula."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr, ndtri, owens_t
+
+from coms_viz.arrays import Array, Matrix, Vector
+from coms_viz.copula.marginals import Margins, normal_scores
+from coms_viz.errors import InputError
+
+_LEAST_EIGENVALUE = 1e-4
+_CONSTANT = 1e-4  # a variance of normal scores below this is rounding
+
+
+def standardise(covariance: Matrix) -> tuple[Matrix, Vector]:
+    """The correlations, and one over each deviation. A constant dimension correlates with none."""
+    variance = np.diagonal(covariance)
+    inverse = np.where(variance > _CONSTANT, 1 / np.sqrt(np.maximum(variance, _CONSTANT)), 0)
+    matrix = np.clip(covariance * inverse * inverse[:, None], -1, 1)
+    np.fill_diagonal(matrix, 1)
+    return matrix, inverse
+
+
+def correlation(scores: Matrix) -> Matrix:
+    """The (k, k) correlation of the columns of an (m, k) array of normal scores."""
+    mean = scores.mean(axis=0)  # of the order of 1, so subtracting it afterwards is safe
+    return standardise(scores.T @ scores / len(scores) - np.outer(mean, mean))[0]
+
+
+@dataclass(frozen=True, eq=False)
+class GaussianCopula:
+    correlation: Matrix
+
+    @classmethod
+    def fit(cls, samples: Matrix, *, margins: Margins = "kde") -> "GaussianCopula":
+        """Correlate the normal scores, shrinking toward independence if the result is singular."""
+        scores = normal_scores(samples, margins=margins)
+        m, k = scores.shape
+        matrix = correlation(scores).astype(np.float64)
+        try:
+            np.linalg.cholesky(matrix - _LEAST_EIGENVALUE * np.eye(k))
+        except np.linalg.LinAlgError:
+            shrinkage = k / (k + m) if m <= k else 2 * _LEAST_EIGENVALUE
+            matrix = (1 - shrinkage) * matrix + shrinkage * np.eye(k)
+        return cls(matrix)
+
+    @classmethod
+    def bivariate(cls, rho: float) -> "GaussianCopula":
+        rho = float(np.clip(rho, _LEAST_EIGENVALUE - 1, 1 - _LEAST_EIGENVALUE))
+        return cls(np.array([[1, rho], [rho, 1]]))
+
+    def pdf(self, u: Array) -> Array:
+        """c(u) = |R|^(-1/2) exp(-z'(inv(R) - I)z / 2), for points along the last axis."""
+        z = ndtri(self._inside(u))
+        excess = np.linalg.inv(self.correlation) - np.eye(len(self.correlation))
+        log_determinant = np.linalg.slogdet(self.correlation)[1]
+        return np.exp(-0.5 * (log_determinant + np.sum(z @ excess * z, axis=-1)))
+
+    def cdf(self, u: Array) -> Array:
+        """Exact in two dimensions (Owen, 1956); by SciPy's numerical integration in more."""
+        u = self._inside(u)
+        z = ndtri(u)
+        if len(self.correlation) != 2:
+            from scipy.stats import multivariate_normal
+
+            return multivariate_normal(cov=self.correlation, seed=0).cdf(z)
+        rho = self.correlation[0, 1]
+        h, k = np.moveaxis(np.where(z == 0, 1e-12, z), -1, 0)
+        root = np.sqrt(1 - rho**2)
+        wedges = owens_t(h, (k - rho * h) / (h * root)) + owens_t(k, (h - rho * k) / (k * root))
+        return np.clip(u.mean(axis=-1) - wedges - 0.5 * (h * k < 0), 0, 1)
+
+    def sample(self, count: int, *, seed: int | None = None) -> Matrix:
+        noise = np.random.default_rng(seed).standard_normal((count, len(self.correlation)))
+        return ndtr(noise @ np.linalg.cholesky(self.correlation).T)
+
+    def _inside(self, u: Array) -> Array:
+        u = np.asarray(u, np.float64)
+        if u.shape[-1:] != self.correlation.shape[:1] or ((u < 0) | (u > 1)).any():
+            raise InputError(f"Points need {len(self.correlation)} coordinates between 0 and 1.")
+        return np.clip(u, 1e-15, 1 - 1e-15)

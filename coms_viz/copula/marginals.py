@@ -1,0 +1,138 @@
+"""Marginal distributions, and the uniforms and normal scores that they give.
+
+Samples are (m, k): m draws of k dimensions. The work is done on the transpose, so samples in
+Fortran order are the fastest.
+"""
+
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from coms_viz.arrays import Array, Indices, Matrix, Vector
+from coms_viz.errors import InputError
+
+Margins = Literal["kde", "rank"]
+
+_BLOCK = 2**15  # values handled at once, so that they stay in the processor's cache
+_REACH = 5  # bandwidths past which a Gaussian kernel counts as zero
+_STEPS = 8  # grid points to a bandwidth
+
+
+def normal_scores(samples: Matrix, *, margins: Margins = "kde") -> Matrix:
+    """Map each column of an (m, k) sample to standard normal, keeping its order."""
+    return _transform(samples, margins, normal=True)
+
+
+def uniforms(samples: Matrix, *, margins: Margins = "kde") -> Matrix:
+    """Pass each column through its own CDF: a kernel estimate, or mid-ranks over m + 1."""
+    return _transform(samples, margins, normal=False)
+
+
+def bandwidths(ordered: Matrix) -> Vector:
+    """Silverman's rule for each sorted row. It is 1 for a constant row, where any would do."""
+    m = ordered.shape[1]
+    spread = ordered.std(axis=1, ddof=min(1, m - 1))
+    between_quartiles = (_quantile(ordered, 0.75) - _quantile(ordered, 0.25)) / 1.349
+    spread = np.where(between_quartiles > 0, np.minimum(spread, between_quartiles), spread)
+    varies = (ordered[:, 0] < ordered[:, -1]) & (spread > 0)
+    return np.where(varies, 0.9 * spread * m**-0.2, 1.0)
+
+
+def kernel_estimate(values: Vector, at: Vector) -> tuple[Vector, Vector]:
+    """The density and the CDF of one sample's Gaussian kernel estimate."""
+    ordered = np.sort(values).astype(np.float64)
+    width = bandwidths(ordered[None])[0]
+    if len(ordered) > 512:  # evenly spaced quantiles draw the same curve
+        ordered = np.interp((np.arange(512) + 0.5) * len(values) / 512 - 0.5, np.arange(len(values)), ordered)
+    offsets = (at[:, None] - ordered) / width
+    return normal_density(offsets).mean(axis=1) / width, ndtr(offsets).mean(axis=1)
+
+
+def normal_density(z: Array) -> Array:
+    return np.exp(-0.5 * z * z) / np.sqrt(2 * np.pi)
+
+
+def _quantile(ordered: Matrix, share: float) -> Vector:
+    position = share * (ordered.shape[1] - 1)
+    below, above = (ordered[:, int(f(position))] for f in (np.floor, np.ceil))
+    return below + (above - below) * (position % 1)
+
+
+def _transform(samples: Matrix, margins: Margins, *, normal: bool) -> Matrix:
+    samples = np.asarray(samples)
+    if samples.ndim != 2 or not samples.size:
+        raise InputError("A sample must be a matrix with one row for each draw, and not empty.")
+    if margins not in ("kde", "rank"):
+        raise InputError(f"margins must be 'kde' or 'rank', not '{margins}'.")
+    if not np.isfinite(samples).all():
+        raise InputError("The sample holds NaN or infinity.")
+    m, k = samples.shape
+    result = np.empty((k, m), np.float32 if samples.dtype == np.float32 else np.float64)
+    step = max(1, _BLOCK // m)
+    for start in range(0, k, step):
+        ordered, origin = _sort_rows(samples.T[start : start + step])
+        if margins == "rank":
+            values = _rank_values(ordered, _half_rank_table(m, normal, result.dtype))
+        else:
+            values = ndtri(_kernel_cdf(ordered)) if normal else _kernel_cdf(ordered)
+        result[start : start + step].reshape(-1)[origin] = values
+    return result.T
+
+
+def _sort_rows(rows: Matrix) -> tuple[Matrix, Indices]:
+    """Each row sorted, and the flat index that each sorted value came from.
+
+    The index rides in the last bits of the float64, as a sort is three times as fast as an argsort.
+    That loses nothing of a float32, and leaves a float64 about eleven digits.
+    """
+    ordered = rows.astype(np.float64, order="C")
+    bits, index_bits = ordered.view(np.int64), (1 << rows.size.bit_length()) - 1
+    bits &= ~index_bits
+    bits |= np.arange(rows.size).reshape(rows.shape)
+    ordered.sort(axis=1)
+    origin = bits & index_bits
+    bits &= ~index_bits
+    return ordered, origin
+
+
+@lru_cache(maxsize=16)
+def _half_rank_table(m: int, normal: bool, dtype: np.dtype) -> Vector:
+    shares = np.arange(2, 2 * m + 1) / (2 * (m + 1))
+    return (ndtri(shares) if normal else shares).astype(dtype)
+
+
+def _rank_values(ordered: Matrix, table: Vector) -> Matrix:
+    k, m = ordered.shape
+    values = np.tile(table[::2], k)
+    repeats = np.zeros((k, m), bool)
+    np.equal(ordered[:, 1:], ordered[:, :-1], out=repeats[:, 1:])
+    tied = np.flatnonzero(repeats)
+    if len(tied):
+        run_starts = np.flatnonzero(np.diff(tied, prepend=-2) > 1)
+        lengths = np.diff(run_starts, append=len(tied))
+        first = tied[run_starts] - 1
+        values[first] = shared = table[2 * (first % m) + lengths]
+        values[tied] = np.repeat(shared, lengths)
+    return values.reshape(k, m)
+
+
+def _kernel_cdf(ordered: Matrix) -> Matrix:
+    """Every row's kernel CDF at its own values, from one convolution over a shared grid."""
+    k, m = ordered.shape
+    # Kernels further apart than this don't overlap, so closing such gaps changes nothing and
+    # keeps far outliers from stretching the grid. The same gap parts one row from the next.
+    gaps = np.full((k, m), _REACH + 1.0)
+    width = bandwidths(ordered)[:, None]
+    gaps[:, 1:] = np.minimum(np.diff(ordered, axis=1), (_REACH + 1) * width) / width
+    position = np.cumsum(gaps) * _STEPS
+    cell = position.astype(np.intp)
+    fraction = position - cell
+    size = cell[-1] + (_REACH + 1) * _STEPS
+    mass = np.bincount(cell, 1 - fraction, size) + np.bincount(cell + 1, fraction, size)
+    edges = ndtr(np.arange(-_REACH * _STEPS, _REACH * _STEPS) / _STEPS)
+    below = np.cumsum(np.convolve(mass, np.diff(edges, prepend=0, append=1), "same"))
+    counts = (below[cell] * (1 - fraction) + below[cell + 1] * fraction).reshape(k, m)
+    shares = counts / m - np.arange(k)[:, None]
+    return np.where(ordered[:, :1] < ordered[:, -1:], np.clip(shares, 0.5 / m, 1 - 0.5 / m), 0.5)

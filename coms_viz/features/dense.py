@@ -1,0 +1,113 @@
+"""RootSIFT on a grid at several scales, from filters run once over the whole image."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from coms_viz.arrays import Array, Indices, Matrix, Pixels, Vector
+from coms_viz.data import images
+from coms_viz.features.descriptors import Extractor, Measurements, Spots
+
+_AREA = 256**2
+_CELLS, _DIRECTIONS = 4, 8
+_SPAN = 2 * _CELLS - 1  # a descriptor's width on the grid of half cells
+_FAINT = 3e-3  # gradient energy below which a patch is not scaled up to unit length
+_TRIANGLE = np.array([0.25, 0.5, 0.25], np.float32)
+
+
+@dataclass(frozen=True)
+class Dense(Extractor):
+    dimensions: int = 64
+    scales: int = 4  # cells of 4, 8, 16 and 32 pixels
+
+    point_name: ClassVar[str] = "patch"
+    added_names: ClassVar[tuple[str, ...]] = (
+        "lightness",
+        "green to red",
+        "blue to yellow",
+        "contrast",
+        "height in the photo",
+        "distance from the centre line",
+        "patch size",
+    )
+
+    @property
+    def basis_name(self) -> str:
+        return "dense"
+
+    def mirror_order(self) -> Indices:
+        layout = np.arange(_DIRECTIONS * _CELLS**2).reshape(_DIRECTIONS, _CELLS, _CELLS)
+        return layout[(_DIRECTIONS // 2 - np.arange(_DIRECTIONS)) % _DIRECTIONS, :, ::-1].ravel()
+
+    def measure(self, pixels: Pixels) -> Measurements:
+        pixels = images.to_area(pixels, _AREA, multiple=16, least=32)
+        image = images.grey(pixels)
+        lab = cv2.cvtColor(_halve(_halve(pixels)), cv2.COLOR_RGB2Lab)
+        values, added, places = [], [], []
+        for scale in range(self.scales):
+            if min(image.shape) < 2 * _SPAN:
+                break
+            cells, stride = _cells(image), max(4 >> scale, 1)
+            histograms, energy = _histograms(cells, stride)
+            x, y = _centres(cells.shape[1:], stride)
+            # Eight-bit colour keeps equal values exactly equal, so ranks see no rounding noise.
+            smooth = cv2.GaussianBlur(lab, (2 ** (scale + 1) + 1,) * 2, 0)
+            colour = smooth[(y * len(lab)).astype(int), (x * lab.shape[1]).astype(int)].T
+            size = np.full_like(x, scale)
+            # All are brought to about the range of a principal component, -0.5 to 0.5.
+            contrast = np.log(energy + 1e-5) / 12 + 0.5
+            added.append([*(colour / np.float32(255) - 0.5), contrast, 0.5 - y, np.abs(x - 0.5), size / 4 - 0.4])
+            places.append([x, y, 2 * _CELLS * 2**size / pixels.shape[1]])
+            values.append(histograms)
+            image = _halve(image)
+        return Measurements(np.hstack(values).T, Spots(*np.hstack(places)), np.hstack(added).T)
+
+
+def _halve(image: Array) -> Array:
+    height, width = (side // 2 for side in image.shape[:2])
+    return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def _cells(image: Array) -> Array:
+    """(8, h / 2, w / 2): gradient strength in each direction, pooled over cells of four pixels."""
+    gx, gy = cv2.Sobel(image, -1, 1, 0, ksize=1), cv2.Sobel(image, -1, 0, 1, ksize=1)
+    across, down = np.abs(gx), np.abs(gy)
+    # A gradient is the sum of its parts along the nearest axis and the nearest diagonal,
+    # which shares it between two directions with no angle computed.
+    zero = np.float32(0)
+    parts = (
+        gx - down,
+        np.minimum(gx, gy),
+        gy - across,
+        np.minimum(-gx, gy),
+        -gx - down,
+        -np.maximum(gx, gy),
+        -gy - across,
+        np.minimum(gx, -gy),
+    )
+    cells = np.stack(
+        [
+            cv2.sepFilter2D(_halve(np.maximum(part, zero, out=part)), -1, _TRIANGLE, _TRIANGLE)
+            for part in parts
+        ]
+    )
+    cells[1::2] *= np.float32(np.sqrt(2))
+    return cells
+
+
+def _histograms(cells: Array, stride: int) -> tuple[Matrix, Vector]:
+    """(128, m) RootSIFT descriptors, and each one's mean gradient strength."""
+    windows = sliding_window_view(cells, (_SPAN, _SPAN), axis=(1, 2))[:, ::stride, ::stride, ::2, ::2]
+    sums = windows.transpose(0, 3, 4, 1, 2).reshape(_DIRECTIONS * _CELLS**2, -1)
+    energy = sums.sum(axis=0) / _CELLS**2
+    return np.sqrt(sums / ((energy + _FAINT) * _CELLS**2)), energy
+
+
+def _centres(shape: tuple[int, ...], stride: int) -> tuple[Vector, Vector]:
+    down, across = (
+        (np.arange(0, side - _SPAN + 1, stride, dtype=np.float32) + _SPAN / 2) / side for side in shape
+    )
+    return np.tile(across, len(down)), np.repeat(down, len(across))
