@@ -1,0 +1,1 @@
+"""Presets, parallel extraction and the cache."""

@@ -1,0 +1,151 @@
+"""Results on disk, in one SQLite file. A cache that fails is only slow, never wrong."""
+
+import contextlib
+import hashlib
+import io
+import logging
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+import PIL
+
+from coms_viz.arrays import Array
+from coms_viz.data import limits
+from coms_viz.data.dataset import Dataset
+from coms_viz.locations import PACKAGE, cache_folder
+
+_EXTRACTION = ("data", "features", "copula", "signatures", "pipeline")
+_KEYS_AT_ONCE = 500
+_LONGEST_VALUE = 500_000_000
+_log = logging.getLogger("coms_viz")
+
+
+@cache
+def code_version(layers: tuple[str, ...] = _EXTRACTION) -> str:
+    """A digest of the code, bases and libraries behind a result, so that none is ever stale."""
+    digest = hashlib.sha256(f"{cv2.__version__} {PIL.__version__} {np.__version__}".encode())
+    for layer in layers:
+        for path in sorted([*(PACKAGE / layer).glob("*.py"), *(PACKAGE / layer).glob("*/*.npz")]):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def make_key(*parts: object) -> bytes:
+    return hashlib.sha256(ascii(parts).encode()).digest()
+
+
+class Cache:
+    def __init__(self, dataset: Dataset) -> None:
+        self._private = dataset.private_cache is not None
+        self._path = (dataset.private_cache or cache_folder()) / "results.sqlite"
+
+    def read(self, keys: Sequence[bytes]) -> Iterator[tuple[bytes, bytes]]:
+        """The sound entries among `keys`."""
+        for start in range(0, len(keys), _KEYS_AT_ONCE):
+            batch, rows = keys[start : start + _KEYS_AT_ONCE], []
+            with self._connection() as database:
+                if database:
+                    query = f"SELECT key, value, checksum FROM results WHERE key IN ({_marks(batch)})"
+                    rows = database.execute(query, batch).fetchall()
+            for key, value, checksum in rows:
+                if isinstance(value, bytes) and _checksum(key, value) == checksum:
+                    yield key, value
+
+    def write(self, entries: Mapping[bytes, bytes]) -> None:
+        rows = [(k, v, _checksum(k, v)) for k, v in entries.items() if len(v) < _LONGEST_VALUE]
+        if not rows:
+            return
+        with self._connection() as database:
+            if database:
+                database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
+                _evict(database)
+
+    def remember(
+        self, question: object, answer: Callable[[], Mapping[str, Array]]
+    ) -> Mapping[str, Array]:
+        """The arrays that `answer` gives, computed only if this question is new."""
+        found = self.recall(question)
+        if found is None:
+            self.keep(question, found := answer())
+        return found
+
+    def recall(self, question: object) -> Mapping[str, Array] | None:
+        for _, value in self.read([_analysis_key(question)]):
+            return dict(np.load(io.BytesIO(value), allow_pickle=False))
+        return None
+
+    def keep(self, question: object, arrays: Mapping[str, Array]) -> None:
+        buffer = io.BytesIO()
+        np.savez(buffer, allow_pickle=False, **arrays)
+        self.write({_analysis_key(question): buffer.getvalue()})
+
+    @contextlib.contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection | None]:
+        """A transaction, or None where the cache is out of use. Its errors don't reach the caller."""
+        database = None
+        with self._forgiving():
+            if not self._private:  # a deleted upload's folder must not come back
+                self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            database = _connect(self._path)
+        if database is None:
+            yield None
+            return
+        with self._forgiving(), contextlib.closing(database), database:
+            yield database
+
+    @contextlib.contextmanager
+    def _forgiving(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            damaged = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if damaged in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                with contextlib.suppress(OSError):
+                    self._path.unlink()
+            elif not self._private:
+                _warn_once(f"The cache in {self._path.parent} cannot be used ({error}). Results are not kept.")
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=20)
+    try:
+        # Checksums catch what a power cut may damage, so writes need not wait for the disk.
+        database.executescript(
+            "PRAGMA synchronous = OFF;"
+            "CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB, checksum INTEGER)"
+        )
+    except sqlite3.Error:
+        database.close()
+        raise
+    return database
+
+
+def _evict(database: sqlite3.Connection) -> None:
+    """Drop the oldest entries while the cache is over its limit."""
+    used = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+    oldest = "DELETE FROM results WHERE rowid IN (SELECT rowid FROM results ORDER BY rowid LIMIT 64)"
+    while database.execute(used).fetchone()[0] > limits.cache_bytes():
+        if not database.execute(oldest).rowcount:
+            break
+
+
+def _marks(values: Sequence[object]) -> str:
+    return ",".join("?" * len(values))
+
+
+def _checksum(key: bytes, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(key))
+
+
+def _analysis_key(question: object) -> bytes:
+    return make_key(code_version(), code_version(("analysis", "appearance")), question)
+
+
+@cache
+def _warn_once(message: str) -> None:
+    _log.warning(message)

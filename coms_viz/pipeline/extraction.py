@@ -1,0 +1,136 @@
+"""Products for every item of a dataset: from the cache if it has them, else on all cores."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
+
+from coms_viz.data.dataset import Dataset, Item
+from coms_viz.errors import InputError
+from coms_viz.pipeline import workers
+from coms_viz.pipeline.batches import describe_together
+from coms_viz.pipeline.cache import Cache, code_version, make_key
+from coms_viz.pipeline.digests import digests
+from coms_viz.pipeline.products import Described, Product, Subject
+from coms_viz.progress import Progress, silent
+
+Outcome: TypeAlias = bytes | InputError
+_FEW, _LIGHT = 24, 8_000_000  # images and bytes too few to be worth starting workers for
+_CHUNK, _CHUNK_BYTES = 32, 16_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class _Task:
+    digest: str
+    item: Item
+    wanted: tuple[int, ...]  # the products that it lacks
+
+
+_Done: TypeAlias = tuple[_Task, list[Outcome]]
+
+
+class Extraction:
+    """Iterating yields (item's index, product's index, outcome), in any order.
+
+    Files with equal content are worked on once. Each finished chunk is cached at once, so
+    interrupted work resumes.
+    """
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        products: Sequence[Product],
+        progress: Progress = silent,
+        *,
+        along: Sequence[Product] = (),
+        stage: str = "Describing images",
+    ) -> None:
+        """The products `along` are cached whenever a picture is decoded anyway, and not yielded."""
+        self._items, self._progress, self._stage = dataset.items, progress, stage
+        self._asked, self._products = len(products), (*products, *along)
+        self._cache = Cache(dataset)
+        self._names = [make_key(code_version(), product) for product in self._products]
+        self.digests = digests(dataset.items, self._cache, progress)
+
+    def __iter__(self) -> Iterator[tuple[int, int, Outcome]]:
+        copies: dict[str, list[int]] = defaultdict(list)
+        for index, digest in enumerate(self.digests):
+            if isinstance(digest, str):
+                copies[digest].append(index)
+            else:
+                yield from ((index, product, digest) for product in range(self._asked))
+        lacking: dict[str, list[int]] = defaultdict(list)
+        for product in range(self._asked):
+            keys = {self._key(product, digest): digest for digest in copies}
+            for key, value in self._cache.read(list(keys) if self._products[product].cached else []):
+                yield from ((index, product, value) for index in copies[keys.pop(key)])
+            for digest in keys.values():
+                lacking[digest].append(product)
+        along = range(self._asked, len(self._products))
+        tasks = [_Task(d, self._items[copies[d][0]], (*some, *along)) for d, some in lacking.items()]
+        done = 0
+        for chunk in self._run(tasks):
+            self._keep(chunk)
+            for task, outcomes in chunk:
+                for product, outcome in zip(task.wanted, outcomes, strict=True):
+                    if product < self._asked:
+                        yield from ((index, product, outcome) for index in copies[task.digest])
+            done += len(chunk)
+            self._progress(self._stage, done, len(tasks))
+
+    def _key(self, product: int, digest: str) -> bytes:
+        return hashlib.sha256(self._names[product] + digest.encode()).digest()
+
+    def _keep(self, chunk: list[_Done]) -> None:
+        self._cache.write(
+            {
+                self._key(product, task.digest): outcome
+                for task, outcomes in chunk
+                if task.item.file.unchanged()  # or the result may not be that digest's
+                for product, outcome in zip(task.wanted, outcomes, strict=True)
+                if isinstance(outcome, bytes) and self._products[product].cached
+            }
+        )
+
+    def _run(self, tasks: list[_Task]) -> Iterator[list[_Done]]:
+        if not tasks:
+            return
+        needed = [self._products[i] for i in sorted({i for task in tasks for i in task.wanted})]
+        extractors = dict.fromkeys(p.extractor for p in needed if isinstance(p, Described))
+        for extractor in extractors:
+            extractor.prepare(self._progress)
+        self._progress(self._stage, 0, len(tasks))
+        batched = [extractor for extractor in extractors if extractor.batch_size > 1]
+        weight = sum(task.item.file.size for task in tasks)
+        if not batched and (len(tasks) > _FEW or (weight > _LIGHT and len(tasks) > 2)):
+            chunk = max(1, min(_CHUNK, len(tasks) // 8, _CHUNK_BYTES * len(tasks) // (weight + 1)))
+            yield from workers.map_chunks(partial(_work, self._products), tasks, chunk, _crashed)
+            return
+        size = max([extractor.batch_size for extractor in batched], default=_FEW)
+        for start in range(0, len(tasks), size):
+            some = tasks[start : start + size]
+            subjects = {task.digest: Subject(task.item) for task in some}
+            for extractor in batched:
+                describe_together(subjects, extractor, self._cache)
+            yield [_finish(self._products, task, subjects[task.digest]) for task in some]
+
+
+def _work(products: Sequence[Product], tasks: Sequence[_Task]) -> list[_Done]:
+    return [_finish(products, task, Subject(task.item)) for task in tasks]
+
+
+def _finish(products: Sequence[Product], task: _Task, subject: Subject) -> _Done:
+    outcomes: list[Outcome] = []
+    for product in task.wanted:
+        try:
+            outcomes.append(products[product].compute(subject))
+        except InputError as error:
+            outcomes.append(InputError(str(error)))  # without the traceback, which holds pixels
+    return task, outcomes
+
+
+def _crashed(task: _Task) -> _Done:
+    error = InputError("Reading it stopped the worker: it is damaged, or too large for the memory.")
+    return task, [error] * len(task.wanted)

@@ -1,0 +1,46 @@
+"""Named ways to get local descriptors and sum them up."""
+
+from dataclasses import dataclass
+
+from coms_viz.errors import lookup
+from coms_viz.features.dense import Dense
+from coms_viz.features.descriptors import Extractor
+from coms_viz.features.dino import Dino
+from coms_viz.features.keypoints import Keypoints
+from coms_viz.signatures.coms import Coms
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    summary: str
+    extractor: Extractor
+    coms: Coms
+
+
+PRESETS = {
+    preset.name: preset
+    for preset in (
+        Preset("paper", "Hessian keypoints and PCA-SIFT, as in the paper", Keypoints(), Coms(balance=2.5)),
+        Preset(
+            "dense",
+            "Patches on a grid, with colour and position",
+            Dense(),
+            Coms(bands=2, mirror=True, margins="rank", root=True, log=True, balance=2),
+        ),
+        Preset(
+            "dino",
+            "The patches of a vision transformer",
+            Dino(),
+            Coms(margins="rank", root=True, log=True, balance=2),
+        ),
+    )
+}
+
+
+def find_presets(names: str | Preset) -> tuple[Preset, ...]:
+    """One preset, or several joined by "+", whose signatures then stand side by side."""
+    if isinstance(names, Preset):
+        return (names,)
+    wanted = dict.fromkeys(name.strip().lower() for name in names.split("+"))
+    return tuple(lookup(PRESETS, name, "preset") for name in wanted)

@@ -1,0 +1,74 @@
+"""Work on all cores, in processes that give way to the interface and may die without harm."""
+
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from typing import TypeVar
+
+import loky
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_ENVIRONMENT = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
+    "OPENCV_FOR_THREADS_NUM": "1",
+    # Otherwise glibc hands every large temporary array back to the system and faults it in again.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**28),
+}
+
+
+def pool() -> loky.ProcessPoolExecutor:
+    return loky.get_reusable_executor(
+        loky.cpu_count(), timeout=120, initializer=_start_worker, env=_ENVIRONMENT, reuse="auto"
+    )
+
+
+def map_chunks(
+    work: Callable[[Sequence[T]], list[R]],
+    tasks: Sequence[T],
+    chunk: int,
+    crashed: Callable[[T], R],
+) -> Iterator[list[R]]:
+    """Yield `work`'s results chunk by chunk, in any order.
+
+    When a worker dies, the tasks in flight are tried again alone; one that kills its worker twice
+    more is answered by `crashed`.
+    """
+    waiting = deque(tasks[start : start + chunk] for start in range(0, len(tasks), chunk))
+    running: dict[Future, Sequence[T]] = {}
+    try:
+        while waiting or running:
+            try:
+                # Few chunks are queued at a time, so that several jobs take turns and stop soon.
+                while waiting and len(running) <= loky.cpu_count() + 1:
+                    running[pool().submit(work, waiting[0])] = waiting[0]
+                    waiting.popleft()
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    results = future.result()
+                    del running[future]
+                    yield results
+            except BrokenExecutor:
+                suspects = [task for chunk_tasks in running.values() for task in chunk_tasks]
+                running.clear()
+                for task in suspects:
+                    yield _alone(work, task) or _alone(work, task) or [crashed(task)]
+    finally:
+        for future in running:
+            future.cancel()
+
+
+def _alone(work: Callable[[Sequence[T]], list[R]], task: T) -> list[R] | None:
+    try:
+        return pool().submit(work, [task]).result()
+    except BrokenExecutor:
+        return None
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process decides what Ctrl-C does
+    if hasattr(os, "nice"):
+        os.nice(10)

@@ -1,0 +1,1 @@
+"""Ways to sum up local descriptors as one vector, and to classify such vectors."""

@@ -1,0 +1,82 @@
+"""The methods that can be compared, and the classifier that each one trains."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from coms_viz.arrays import Array, Mask, Matrix
+from coms_viz.errors import lookup
+from coms_viz.signatures import fusion
+from coms_viz.signatures.codebooks import BagOfWords, Fisher, Lattice, Vlad
+from coms_viz.signatures.coms import Coms
+from coms_viz.signatures.encoder import COPULA, MARGINALS, Encoder, Part, columns
+from coms_viz.signatures.kernels import KERNELS
+from coms_viz.signatures.machine import Machine
+from coms_viz.signatures.moments import Mean, Mvn
+from coms_viz.signatures.other_copulas import ClaytonComs, StudentComs
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    encoder_type: type[Encoder] = Coms
+    only: str | None = None  # the one part of the signature that it uses
+    kernel: str | None = None  # where the kernel is the method
+    fused: bool = False
+
+    def encoder(self, settings: Coms) -> Encoder:
+        """Its encoder, with each of the preset's settings that applies, so baselines fare alike."""
+        shared = {field.name for field in fields(self.encoder_type)} & set(vars(settings))
+        return self.encoder_type(**{name: getattr(settings, name) for name in shared})
+
+
+METHODS = {
+    "coms": Method("COMS"),
+    "meda": Method("MEDA", only=MARGINALS),
+    "comeda": Method("CoMEDA", only=COPULA),
+    "posterior": Method("Posterior fusion", fused=True),
+    "multimeda": Method("Multi-MEDA", only=MARGINALS, kernel="product"),
+    "bow": Method("Bag of words", BagOfWords),
+    "lattice": Method("Lattice bag of words", Lattice),
+    "fisher": Method("Fisher vectors", Fisher),
+    "vlad": Method("VLAD", Vlad),
+    "mvn": Method("Mean and covariance", Mvn),
+    "mean": Method("Mean descriptor", Mean),
+    "t": Method("COMS with a t copula", StudentComs),
+    "clayton": Method("COMS with Clayton copulas", ClaytonComs),
+}
+
+
+def select(vectors: Matrix, parts: Sequence[Part], name: str | None) -> tuple[Matrix, list[Part]]:
+    """The columns and parts called `name`, or all of them."""
+    kept = [pair for pair in zip(parts, columns(parts), strict=True) if name in (None, pair[0].name)]
+    if len(kept) < len(parts):
+        blocks = [vectors[:, span] for _, span in kept]
+        vectors = blocks[0] if len(blocks) == 1 else np.hstack(blocks)
+    return vectors, [part for part, _ in kept]
+
+
+class Classifier:
+    """A method trained on signatures: one machine, or two with the weight that fuses them."""
+
+    def __init__(
+        self, method: Method, vectors: Matrix, members: Mask, parts: Sequence[Part], kernel: str = "rbf"
+    ) -> None:
+        self._parts = parts
+        self._views = (MARGINALS, COPULA) if method.fused else (method.only,)
+        chosen = lookup(KERNELS, method.kernel or kernel, "kernel")
+        selections = (select(vectors, parts, view) for view in self._views)
+        self.machines = [Machine(kept, members, used, chosen) for kept, used in selections]
+        self.weight = 1.0
+        if method.fused:
+            held_out = np.stack([machine.held_out_scores for machine in self.machines])
+            self.weight = fusion.choose_weight(held_out, members)
+
+    def machine_scores(self, vectors: Matrix) -> Array:
+        """(machines, items, classes)."""
+        pairs = zip(self.machines, self._views, strict=True)
+        return np.stack([m.scores(select(vectors, self._parts, view)[0]) for m, view in pairs])
+
+    def scores(self, vectors: Matrix) -> Matrix:
+        return fusion.fuse(self.machine_scores(vectors), self.weight)

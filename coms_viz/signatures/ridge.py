@@ -1,0 +1,38 @@
+"""The least-squares SVM, whose leave-one-out scores have a closed form."""
+
+import numpy as np
+
+from coms_viz.arrays import Matrix
+
+
+def leave_one_out(kernel: Matrix, targets: Matrix, ridge: float) -> Matrix:
+    """Each item's scores from a machine trained on all the others."""
+    from scipy import linalg
+
+    # Adding a constant to the kernel gives the machine its bias.
+    inverse = linalg.inv(kernel + (1 + ridge * np.eye(len(kernel))), overwrite_a=True, check_finite=False)
+    return targets - inverse @ targets / np.diagonal(inverse)[:, None]
+
+
+def whitener(kernel: Matrix) -> Matrix:
+    """W such that rows k(x, landmarks) @ W have the kernel as their inner product (Nystrom)."""
+    from scipy import linalg
+
+    held = kernel + 1e-4 * np.eye(len(kernel))
+    try:
+        lower = linalg.cholesky(held, lower=True, check_finite=False)
+        return linalg.lapack.dtrtri(lower, lower=True)[0].T.astype(np.float32)
+    except linalg.LinAlgError:  # not every distance gives a positive definite kernel
+        values, vectors = np.linalg.eigh(held)
+        return (vectors[:, values > 1e-4] / np.sqrt(values[values > 1e-4])).astype(np.float32)
+
+
+def fit_features(features: Matrix, targets: Matrix, ridge: float) -> tuple[Matrix, Matrix]:
+    """Ridge weights for (n, d) features, and each row's leave-one-out scores."""
+    scatter = (features.T @ features).astype(np.float64)
+    whiten = whitener(scatter + ridge * np.eye(len(scatter)))
+    weights = whiten @ (whiten.T @ (features.T @ targets.astype(np.float32)))
+    blocks = np.array_split(features, max(1, len(features) // 2048))
+    leverage = np.concatenate([np.square(block @ whiten).sum(axis=1) for block in blocks])
+    residuals = (targets - features @ weights) / np.maximum(1 - leverage, 1e-6)[:, None]
+    return weights, targets - residuals
