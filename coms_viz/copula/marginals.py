@@ -45,7 +45,9 @@ def kernel_estimate(values: Vector, at: Vector) -> tuple[Vector, Vector]:
     ordered = np.sort(values).astype(np.float64)
     width = bandwidths(ordered[None])[0]
     if len(ordered) > 512:  # evenly spaced quantiles draw the same curve
-        ordered = np.interp((np.arange(512) + 0.5) * len(values) / 512 - 0.5, np.arange(len(values)), ordered)
+        ordered = np.interp(
+            (np.arange(512) + 0.5) * len(values) / 512 - 0.5, np.arange(len(values)), ordered
+        )
     offsets = (at[:, None] - ordered) / width
     return normal_density(offsets).mean(axis=1) / width, ndtr(offsets).mean(axis=1)
 

@@ -144,7 +144,9 @@ def _walk(folder: str, prefix: str, above: frozenset[str]) -> Iterator[File]:
     try:
         entries = list(os.scandir(folder))
     except OSError as error:
-        raise InputError(f"The folder {prefix or folder} cannot be read ({error.strerror}).") from error
+        raise InputError(
+            f"The folder {prefix or folder} cannot be read ({error.strerror})."
+        ) from error
     for entry in entries:
         path = prefix + clean_path(entry.name)
         if is_clutter(entry.name):

@@ -113,6 +113,10 @@ def jpeg(pixels: Pixels, quality: int = 85) -> bytes:
     return cv2.imencode(".jpg", bgr, (cv2.IMWRITE_JPEG_QUALITY, quality))[1].tobytes()
 
 
+def png(pixels: Pixels) -> bytes:
+    return cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))[1].tobytes()
+
+
 def _open(data: bytes) -> Image.Image:
     formats: tuple[str, ...] = _PILLOW_FORMATS
     if data[4:8] == b"ftyp":

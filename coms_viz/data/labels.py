@@ -101,7 +101,9 @@ def apply_table(dataset: Dataset, table: bytes) -> Dataset:
             given.setdefault(index, []).extend(n for cell in written for n in _split(cell, known))
     spelling = _spellings((name for names in given.values() for name in names), known)
     labels = [
-        tuple(dict.fromkeys(spelling[name] for name in given[index])) if index in given else item.labels
+        tuple(dict.fromkeys(spelling[name] for name in given[index]))
+        if index in given
+        else item.labels
         for index, item in enumerate(dataset.items)
     ]
     pairs = zip(dataset.items, labels, strict=True)
@@ -150,7 +152,9 @@ def _rows(table: bytes, finder: _Finder) -> list[tuple[int, list[str]]]:
     for line, cells in rows:
         swallowed = (part for cell in cells if "\n" in cell for part in cell.splitlines()[1:])
         if any(finder.find(part.split(separator)[0]) for part in swallowed):
-            raise InputError(f"A quotation mark above line {line + 1} of the table is never closed.")
+            raise InputError(
+                f"A quotation mark above line {line + 1} of the table is never closed."
+            )
     return rows
 
 
@@ -161,21 +165,33 @@ def _columns(
     hits = Counter(
         column for _, cells in rows[:2000] for column, cell in enumerate(cells) if finder.find(cell)
     )
-    first = next(at for at, (_, cells) in enumerate(rows) if len(cells) > 1 and any(map(finder.find, cells)))
+    first = next(
+        at for at, (_, cells) in enumerate(rows) if len(cells) > 1 and any(map(finder.find, cells))
+    )
     for line, cells in reversed(rows[:first]):
         names = [re.sub(r"[\W_]", "", cell.casefold()) for cell in cells]
         labels = [column for column, name in enumerate(names) if _LABEL_HEADER.fullmatch(name)]
         files = [column for column in hits if column not in labels and column < len(names)]
         if labels and files:
-            titled = lambda c: (bool(_FILE_HEADER.fullmatch(names[c])) and names[c] != "id", hits[c], -c)
+            titled = lambda c: (
+                bool(_FILE_HEADER.fullmatch(names[c])) and names[c] != "id",
+                hits[c],
+                -c,
+            )
             return (line, cells), max(files, key=titled), labels
     file_column = max(hits, key=lambda column: (hits[column], -column))
     filled = {c for _, cells in rows[first:] for c, cell in enumerate(cells) if cell.strip()}
     others = sorted(filled - {file_column})
     if len(others) != 1:
-        raise InputError("It is unclear which column holds the labels. Head it with the word label.")
+        raise InputError(
+            "It is unclear which column holds the labels. Head it with the word label."
+        )
     # A row above the first match is a header unless it looks like a file's name.
-    titles = [line for line, cells in rows[:first] if not re.search(r"\.\w{3,4}\b", "".join(cells[file_column:file_column + 1]))]
+    titles = [
+        line
+        for line, cells in rows[:first]
+        if not re.search(r"\.\w{3,4}\b", "".join(cells[file_column : file_column + 1]))
+    ]
     return (max(titles, default=0), []), file_column, others
 
 

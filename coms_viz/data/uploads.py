@@ -72,7 +72,9 @@ def store(files: Sequence[tuple[str, bytes]], *, name: str, kind: str, secret: s
     try:
         used = sum(path.stat().st_size for path in _root().glob("*/*"))
         if used + sum(len(data) for _, data in files) > limits.upload_bytes():
-            raise InputError("The space for uploads is full. Delete one, or wait for some to expire.")
+            raise InputError(
+                "The space for uploads is full. Delete one, or wait for some to expire."
+            )
         _root().mkdir(mode=0o700, parents=True, exist_ok=True)
         upload.folder.mkdir(mode=0o700)
         record = {"version": FORMAT_VERSION, **vars(upload)}

@@ -1,6 +1,7 @@
 """Videos as frames, shots and clips that a browser can play."""
 
 import io
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -76,7 +77,9 @@ def find_shots(file: File, progress: Progress = silent) -> list[Shot]:
         for frame in _frames(capture):
             step = max(1, max(frame.shape) // 256)
             small = cv2.resize(frame, None, fx=1 / step, fy=1 / step)
-            cuts += [cut.frame_num for cut in detector.process_frame(FrameTimecode(count, rate), small)]
+            cuts += [
+                cut.frame_num for cut in detector.process_frame(FrameTimecode(count, rate), small)
+            ]
             count += 1
             if count % 50 == 0:
                 _check_length(count, rate)
@@ -112,7 +115,9 @@ def _frames(capture: cv2.VideoCapture) -> Iterator[Pixels]:
 
 def _check_length(frames: float, rate: float) -> None:
     if frames / rate > limits.MAX_VIDEO_HOURS * 3600:
-        raise InputError(f"The video is longer than {limits.MAX_VIDEO_HOURS} hours. Split it first.")
+        raise InputError(
+            f"The video is longer than {limits.MAX_VIDEO_HOURS} hours. Split it first."
+        )
 
 
 @lru_cache(maxsize=1)
@@ -125,6 +130,7 @@ def _unpacked(file: File) -> bytes:
 def _capture(file: File) -> Iterator[tuple[cv2.VideoCapture, float]]:
     if not looks_like_video(file.head()):
         raise InputError(_UNREADABLE)
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # we report failures ourselves
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     source = file.location if file.member is None else io.BytesIO(_unpacked(file))
     capture = cv2.VideoCapture(source, cv2.CAP_FFMPEG, [])

@@ -60,7 +60,9 @@ class Basis:
         components = vectors.T[::-1]
         # Either sign is a component, so fix one; the first large entry is stable under rounding.
         large = np.abs(components) > 0.5 * np.abs(components).max(axis=1, keepdims=True)
-        components = components * np.sign(components[np.arange(len(large)), large.argmax(axis=1)])[:, None]
+        components = (
+            components * np.sign(components[np.arange(len(large)), large.argmax(axis=1)])[:, None]
+        )
         mirrored = components if mirror_order is None else components[:, mirror_order]
         projected = centred @ components.T
         pooled = projected if added is None else np.hstack([projected, added])
@@ -105,7 +107,12 @@ def _space(basis: Basis, count: int, added_names: tuple[str, ...]) -> Space:
         raise InputError(f"This descriptor has from 2 to {most} dimensions, not {count}.")
     columns = np.r_[:count, most : most + len(added_names)]
     odd = np.r_[basis.odd[:count], np.zeros(len(added_names), bool)]
-    return Space(_numbered(count) + added_names, odd, basis.percentiles[:, columns], basis.components.shape[1])
+    return Space(
+        _numbered(count) + added_names,
+        odd,
+        basis.percentiles[:, columns],
+        basis.components.shape[1],
+    )
 
 
 def _numbered(count: int) -> tuple[str, ...]:

@@ -59,7 +59,15 @@ class Dense(Extractor):
             size = np.full_like(x, scale)
             # All are brought to about the range of a principal component, -0.5 to 0.5.
             contrast = np.log(energy + 1e-5) / 12 + 0.5
-            added.append([*(colour / np.float32(255) - 0.5), contrast, 0.5 - y, np.abs(x - 0.5), size / 4 - 0.4])
+            added.append(
+                [
+                    *(colour / np.float32(255) - 0.5),
+                    contrast,
+                    0.5 - y,
+                    np.abs(x - 0.5),
+                    size / 4 - 0.4,
+                ]
+            )
             places.append([x, y, 2 * _CELLS * 2**size / pixels.shape[1]])
             values.append(histograms)
             image = _halve(image)
@@ -100,7 +108,9 @@ def _cells(image: Array) -> Array:
 
 def _histograms(cells: Array, stride: int) -> tuple[Matrix, Vector]:
     """(128, m) RootSIFT descriptors, and each one's mean gradient strength."""
-    windows = sliding_window_view(cells, (_SPAN, _SPAN), axis=(1, 2))[:, ::stride, ::stride, ::2, ::2]
+    windows = sliding_window_view(cells, (_SPAN, _SPAN), axis=(1, 2))[
+        :, ::stride, ::stride, ::2, ::2
+    ]
     sums = windows.transpose(0, 3, 4, 1, 2).reshape(_DIRECTIONS * _CELLS**2, -1)
     energy = sums.sum(axis=0) / _CELLS**2
     return np.sqrt(sums / ((energy + _FAINT) * _CELLS**2)), energy
@@ -108,6 +118,7 @@ def _histograms(cells: Array, stride: int) -> tuple[Matrix, Vector]:
 
 def _centres(shape: tuple[int, ...], stride: int) -> tuple[Vector, Vector]:
     down, across = (
-        (np.arange(0, side - _SPAN + 1, stride, dtype=np.float32) + _SPAN / 2) / side for side in shape
+        (np.arange(0, side - _SPAN + 1, stride, dtype=np.float32) + _SPAN / 2) / side
+        for side in shape
     )
     return np.tile(across, len(down)), np.repeat(down, len(across))

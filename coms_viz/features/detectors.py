@@ -71,10 +71,10 @@ def difference_of_gaussians(space: ScaleSpace, count: int) -> Matrix:
     return _strongest(np.array(sorted(rows)).reshape(-1, 4), count)
 
 
-def harris(space: ScaleSpace, count: int, *, spacing: float = 3) -> Matrix:
+def harris(space: ScaleSpace, count: int) -> Matrix:
     """Harris corners, all at one scale."""
     corners = cv2.goodFeaturesToTrack(
-        blur(space.image, 1), count, 1e-5, spacing, blockSize=3, useHarrisDetector=True
+        blur(space.image, 1), count, 1e-5, 3, blockSize=3, useHarrisDetector=True
     )
     places = np.empty((0, 2)) if corners is None else corners.reshape(-1, 2)
     return np.c_[places, np.full(len(places), 2.0)]

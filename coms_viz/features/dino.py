@@ -20,6 +20,7 @@ from coms_viz.progress import Progress, silent
 
 MODEL = "facebook/dinov2-small"
 _FILES = ("config.json", "model.safetensors")
+_LAYERS = (10, 12)  # the last knows what a patch shows; an earlier one still knows how it looks
 _PATCH, _AREA, _WIDTH = 14, 224**2, 384
 _MEAN, _DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32) * 255
 _lock = threading.Lock()
@@ -48,7 +49,9 @@ class Dino(Extractor):
 
     def notice(self) -> str | None:
         if not (find_spec("torch") and find_spec("transformers")):
-            raise InputError('The dino preset needs an extra. In the project\'s folder, run: pip install ".[dino]"')
+            raise InputError(
+                'The dino preset needs an extra. In the project\'s folder, run: pip install ".[dino]"'
+            )
         if self._local_folder():
             return None
         return f"The dino preset will download {MODEL} (88 MB) from Hugging Face, once. No image is sent."
@@ -81,8 +84,10 @@ class Dino(Extractor):
         inputs = torch.from_numpy((batch - _MEAN) / _DEVIATION).permute(0, 3, 1, 2)
         with _lock, torch.inference_mode():
             network = _network(self._local_folder())
-            tokens = network(inputs.to(network.device)).last_hidden_state[:, 1:]
-            return torch.nn.functional.normalize(tokens, dim=-1).cpu().numpy()
+            layers = network(inputs.to(network.device), output_hidden_states=True).hidden_states
+            tokens = (network.layernorm(layers[number][:, 1:]) for number in _LAYERS)
+            units = [torch.nn.functional.normalize(layer, dim=-1) for layer in tokens]
+            return (torch.cat(units, dim=-1) / len(units) ** 0.5).cpu().numpy()
 
     def _local_folder(self) -> str | None:
         from huggingface_hub import try_to_load_from_cache

@@ -22,7 +22,9 @@ def patches(space: ScaleSpace, points: Matrix) -> Array:
     stride = radius / (_SIDE // 2)
     warps = np.c_[stride, zero, x - radius, zero, stride, y - radius].reshape(-1, 2, 3)
     for patch, warp, o, i in zip(result, warps, octave.tolist(), level.tolist(), strict=True):
-        cv2.warpAffine(space.octaves[o][i], warp, (_SIDE, _SIDE), patch, flags, cv2.BORDER_REPLICATE)
+        cv2.warpAffine(
+            space.octaves[o][i], warp, (_SIDE, _SIDE), patch, flags, cv2.BORDER_REPLICATE
+        )
     return result
 
 

@@ -50,7 +50,9 @@ class Cache:
             batch, rows = keys[start : start + _KEYS_AT_ONCE], []
             with self._connection() as database:
                 if database:
-                    query = f"SELECT key, value, checksum FROM results WHERE key IN ({_marks(batch)})"
+                    query = (
+                        f"SELECT key, value, checksum FROM results WHERE key IN ({_marks(batch)})"
+                    )
                     rows = database.execute(query, batch).fetchall()
             for key, value, checksum in rows:
                 if isinstance(value, bytes) and _checksum(key, value) == checksum:
@@ -108,7 +110,9 @@ class Cache:
                 with contextlib.suppress(OSError):
                     self._path.unlink()
             elif not self._private:
-                _warn_once(f"The cache in {self._path.parent} cannot be used ({error}). Results are not kept.")
+                _warn_once(
+                    f"The cache in {self._path.parent} cannot be used ({error}). Results are not kept."
+                )
 
 
 def _connect(path: Path) -> sqlite3.Connection:
@@ -128,7 +132,9 @@ def _connect(path: Path) -> sqlite3.Connection:
 def _evict(database: sqlite3.Connection) -> None:
     """Drop the oldest entries while the cache is over its limit."""
     used = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
-    oldest = "DELETE FROM results WHERE rowid IN (SELECT rowid FROM results ORDER BY rowid LIMIT 64)"
+    oldest = (
+        "DELETE FROM results WHERE rowid IN (SELECT rowid FROM results ORDER BY rowid LIMIT 64)"
+    )
     while database.execute(used).fetchone()[0] > limits.cache_bytes():
         if not database.execute(oldest).rowcount:
             break

@@ -64,12 +64,16 @@ class Extraction:
         lacking: dict[str, list[int]] = defaultdict(list)
         for product in range(self._asked):
             keys = {self._key(product, digest): digest for digest in copies}
-            for key, value in self._cache.read(list(keys) if self._products[product].cached else []):
+            for key, value in self._cache.read(
+                list(keys) if self._products[product].cached else []
+            ):
                 yield from ((index, product, value) for index in copies[keys.pop(key)])
             for digest in keys.values():
                 lacking[digest].append(product)
         along = range(self._asked, len(self._products))
-        tasks = [_Task(d, self._items[copies[d][0]], (*some, *along)) for d, some in lacking.items()]
+        tasks = [
+            _Task(d, self._items[copies[d][0]], (*some, *along)) for d, some in lacking.items()
+        ]
         done = 0
         for chunk in self._run(tasks):
             self._keep(chunk)

@@ -49,7 +49,11 @@ def cut_videos(dataset: Dataset, progress: Progress = silent) -> Dataset:
 
 def _shots(item: Item, digest: str, cache: Cache, progress: Progress) -> list[video.Shot]:
     def find() -> dict[str, Matrix]:
-        return {"shots": np.array([astuple(shot) for shot in video.find_shots(item.file, progress)])}
+        return {
+            "shots": np.array([astuple(shot) for shot in video.find_shots(item.file, progress)])
+        }
 
     rows = cache.remember(("shots", digest), find)["shots"].tolist()
-    return [video.Shot(int(number), int(start), int(stop), rate) for number, start, stop, rate in rows]
+    return [
+        video.Shot(int(number), int(start), int(stop), rate) for number, start, stop, rate in rows
+    ]

@@ -16,23 +16,30 @@ class Preset:
     summary: str
     extractor: Extractor
     coms: Coms
+    hinge: bool = False  # the classical SVM, in place of the least-squares one
 
 
 PRESETS = {
     preset.name: preset
     for preset in (
-        Preset("paper", "Hessian keypoints and PCA-SIFT, as in the paper", Keypoints(), Coms(balance=2.5)),
+        Preset(
+            "paper",
+            "Hessian keypoints and PCA-SIFT, as in the paper",
+            Keypoints(),
+            Coms(balance=2.5),
+            hinge=True,
+        ),
         Preset(
             "dense",
             "Patches on a grid, with colour and position",
             Dense(),
-            Coms(bands=2, mirror=True, margins="rank", root=True, log=True, balance=2),
+            Coms(bands=2, mirror=True, margins="rank", root=True, log=True, balance=1.4),
         ),
         Preset(
             "dino",
             "The patches of a vision transformer",
             Dino(),
-            Coms(margins="rank", root=True, log=True, balance=2),
+            Coms(margins="rank", root=True, log=True, balance=1.7),
         ),
     )
 }

@@ -9,7 +9,7 @@ import numpy as np
 from coms_viz.copula.marginals import uniforms
 from coms_viz.data import images
 from coms_viz.data.dataset import Item
-from coms_viz.features.descriptors import Descriptors, Extractor
+from coms_viz.features.descriptors import Descriptors, Extractor, check_picture
 from coms_viz.features.quality import measure_quality
 from coms_viz.signatures.encoder import Encoder
 
@@ -57,7 +57,20 @@ class Facts(Product):
 
     def compute(self, subject: Subject) -> bytes:
         picture = subject.picture
-        return np.r_[picture.full_size, measure_quality(picture.pixels)].astype(np.float32).tobytes()
+        return (
+            np.r_[picture.full_size, measure_quality(picture.pixels)].astype(np.float32).tobytes()
+        )
+
+
+@dataclass(frozen=True)
+class Small(Product):
+    """The picture at a given area, as a PNG."""
+
+    area: int
+
+    def compute(self, subject: Subject) -> bytes:
+        check_picture(subject.picture.pixels)
+        return images.png(images.to_area(subject.picture.pixels, self.area))
 
 
 @dataclass(frozen=True)

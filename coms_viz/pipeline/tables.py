@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from coms_viz.arrays import Indices, Mask, Matrix, Pixels, Vector
+from coms_viz.data import images
 from coms_viz.data.dataset import Dataset, Item, Skipped
 from coms_viz.data.files import natural_key
 from coms_viz.errors import InputError
@@ -15,7 +16,7 @@ from coms_viz.features.quality import MEASURES
 from coms_viz.pipeline.cache import make_key
 from coms_viz.pipeline.extraction import Extraction
 from coms_viz.pipeline.presets import Preset
-from coms_viz.pipeline.products import STORED, Facts, Sample, Signature, Thumbnail
+from coms_viz.pipeline.products import STORED, Facts, Sample, Signature, Small, Thumbnail
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures.encoder import Part
 
@@ -86,7 +87,9 @@ def signature_of(pixels: Pixels, recipe: Recipe) -> Vector:
     return np.concatenate(blocks).astype(STORED)
 
 
-def signature_table(dataset: Dataset, presets: Sequence[Preset], progress: Progress = silent) -> Table:
+def signature_table(
+    dataset: Dataset, presets: Sequence[Preset], progress: Progress = silent
+) -> Table:
     return signature_tables(dataset, [coms_recipe(presets)], progress)[0]
 
 
@@ -128,6 +131,20 @@ def thumbnails(dataset: Dataset, items: Sequence[Item]) -> list[bytes | None]:
     for index, _, outcome in Extraction(dataset.only(items), [Thumbnail()]):
         found[index] = outcome if isinstance(outcome, bytes) else None
     return found
+
+
+def small_pictures(
+    dataset: Dataset, area: int, progress: Progress = silent
+) -> list[Pixels | InputError]:
+    outcomes = {
+        index: outcome
+        for index, _, outcome in Extraction(
+            dataset, [Small(area)], progress, stage="Reading images"
+        )
+    }
+    return [
+        images.decode(o).pixels if isinstance(o, bytes) else o for _, o in sorted(outcomes.items())
+    ]
 
 
 def picture_facts(dataset: Dataset, progress: Progress = silent) -> dict[str, Vector]:

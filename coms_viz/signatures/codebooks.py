@@ -47,7 +47,7 @@ class BagOfWords(Codebook):
     words: int = 720
 
     def fit(self, sample: Matrix, seed: int) -> Self:
-        return replace(self, model=(_centres(sample, self.words, seed),))
+        return replace(self, model=(kmeans_centres(sample, self.words, seed),))
 
     def assign(self, values: Matrix) -> Indices:
         return _nearest(values, self.model[0])
@@ -89,7 +89,7 @@ class Lattice(BagOfWords):
 @dataclass(frozen=True)
 class Vlad(Codebook):
     def fit(self, sample: Matrix, seed: int) -> Self:
-        return replace(self, model=(_centres(sample, self.words, seed),))
+        return replace(self, model=(kmeans_centres(sample, self.words, seed),))
 
     def assign(self, values: Matrix) -> Matrix:
         return np.eye(self.words, dtype=np.float32)[_nearest(values, self.model[0])]
@@ -116,7 +116,7 @@ class Fisher(Codebook):
             reg_covar=1e-2 * float(np.median(some.var(axis=0))) + 1e-8,
             max_iter=25,
             init_params="random_from_data",
-            means_init=_centres(some, self.words, seed),
+            means_init=kmeans_centres(some, self.words, seed),
             random_state=seed,
         )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
@@ -134,9 +134,15 @@ class Fisher(Codebook):
 
     def total(self, values: Matrix, assigned: Matrix) -> Array:
         weights, means, variances = self.model
-        count, first, second = assigned.sum(axis=0)[:, None], assigned.T @ values, assigned.T @ values**2
+        count, first, second = (
+            assigned.sum(axis=0)[:, None],
+            assigned.T @ values,
+            assigned.T @ values**2,
+        )
         by_mean = (first - count * means) / np.sqrt(variances)
-        by_deviation = ((second - 2 * first * means + count * means**2) / variances - count) / 2**0.5
+        by_deviation = (
+            (second - 2 * first * means + count * means**2) / variances - count
+        ) / 2**0.5
         return np.stack([by_mean, by_deviation]) / np.sqrt(np.maximum(weights, 1e-6))[:, None]
 
     def parts(self, space: Space) -> tuple[Part, ...]:
@@ -147,7 +153,7 @@ def _at_least(sample: Matrix, count: int) -> Matrix:
     return np.resize(sample, (max(len(sample), count), sample.shape[1]))
 
 
-def _centres(sample: Matrix, count: int, seed: int) -> Matrix:
+def kmeans_centres(sample: Matrix, count: int, seed: int) -> Matrix:
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 

@@ -8,7 +8,7 @@ from coms_viz.signatures.machine import ranking_loss
 WEIGHTS = np.linspace(0, 1, 21)
 
 
-def fuse(scores: Array, weight: float) -> Matrix:
+def fuse(scores: Array, weight: float | Array) -> Matrix:
     """`scores` stacks the marginals' and the copula's; `weight` is the marginals' share."""
     return weight * scores[0] + (1 - weight) * scores[-1]
 

@@ -126,7 +126,9 @@ def bhattacharyya(left: Array, right: Array) -> Matrix:
 
 def symmetric_divergence(left: Array, right: Array) -> Matrix:
     """KL(p, q) + KL(q, p) between Gaussian copulas."""
-    traces = _flat(left) @ _flat(np.linalg.inv(right)).T + _flat(np.linalg.inv(left)) @ _flat(right).T
+    traces = (
+        _flat(left) @ _flat(np.linalg.inv(right)).T + _flat(np.linalg.inv(left)) @ _flat(right).T
+    )
     return traces / 2 - left.shape[-1]
 
 

@@ -40,8 +40,9 @@ class Tuning:
 class Machine:
     """A score for each class, positive where the item belongs to it.
 
-    The kernel's width, the parts' weights and C are chosen by the leave-one-out error of the
-    least-squares SVM. Past EXACT_LIMIT items that machine is also the classifier, on landmarks.
+    With `hinge` it is the classical SVM, and otherwise the least-squares SVM, whose leave-one-out
+    error chooses the kernel's width, the parts' weights and C for both. Past `landmarks` items
+    it is always least squares, on that many of them (Nystrom's method).
     """
 
     def __init__(
@@ -51,11 +52,12 @@ class Machine:
         parts: Sequence[Part],
         kernel: Kernel,
         *,
-        tune: bool = True,
+        hinge: bool = False,
+        tuning: Tuning | None = None,
         landmarks: int = EXACT_LIMIT,
     ) -> None:
         """`members` is (items, classes): whether each item belongs to each class."""
-        self.parts, self.kernel = tuple(parts), kernel
+        self.parts, self.kernel, self.hinge = tuple(parts), kernel, hinge
         self._targets = np.where(members, 1, -1).astype(np.float32)
         self.exact = len(vectors) <= landmarks
         chosen = _spread(members, landmarks)
@@ -63,8 +65,8 @@ class Machine:
         distances = self._distances(self.anchors)
         self._units = [max(float(part.mean()), 1e-12) for part in distances]
         total = sum(part.weight for part in parts)
-        self.tuning = Tuning(tuple(part.weight / total for part in parts))
-        if tune:
+        self.tuning = tuning or Tuning(tuple(part.weight / total for part in parts))
+        if tuning is None:
             few = _spread(members[chosen], _TUNING_LIMIT)
             self._tune([part[np.ix_(few, few)] for part in distances], self._targets[chosen][few])
         self._mean_distances = self._mix(distances, self.tuning).mean(axis=0)
@@ -76,6 +78,11 @@ class Machine:
     def scores(self, vectors: Matrix) -> Matrix:
         weights, bias = self._solution
         return np.vstack([self._kernel_rows(block) @ weights + bias for block in _blocks(vectors)])
+
+    @cached_property
+    def centre(self) -> Vector:
+        """The average training signature."""
+        return sum(widen(block).sum(axis=0) for block in _blocks(self.anchors)) / len(self.anchors)
 
     @cached_property
     def held_out_scores(self) -> Matrix:
@@ -96,6 +103,9 @@ class Machine:
 
     @cached_property
     def _solution(self) -> tuple[Matrix, Vector]:
+        if not self.hinge:
+            weights = ridge.fit_kernel(self._gram, self._targets, self.tuning.ridge)
+            return weights, weights.sum(axis=0)
         from sklearn import config_context
         from sklearn.svm import SVC
 
@@ -114,7 +124,9 @@ class Machine:
         features = np.ones((len(vectors), whiten.shape[1] + 1), np.float32)
         for block, rows in zip(_blocks(vectors), _blocks(features), strict=True):
             rows[:, 1:] = self._kernel_rows(block) @ whiten
-        weights, self.held_out_scores = ridge.fit_features(features, self._targets, self.tuning.ridge)
+        weights, self.held_out_scores = ridge.fit_features(
+            features, self._targets, self.tuning.ridge
+        )
         self._solution = whiten @ weights[1:], weights[0]
 
     def _tune(self, distances: list[Matrix], targets: Matrix) -> None:
@@ -146,7 +158,9 @@ class Machine:
             mixed += np.float32(weight / unit) * part
         return mixed
 
-    def _similarity(self, distances: list[Matrix], tuning: Tuning, means: Vector | None = None) -> Matrix:
+    def _similarity(
+        self, distances: list[Matrix], tuning: Tuning, means: Vector | None = None
+    ) -> Matrix:
         mixed = self._mix(distances, tuning)
         if not self.kernel.linear:
             return np.exp(np.float32(-tuning.gamma) * mixed)
@@ -166,7 +180,9 @@ def ranking_loss(scores: Matrix, members: Mask) -> Vector:
 def _spread(members: Mask, count: int) -> Indices:
     """At most `count` items, evenly spaced through the classes so that each keeps its share."""
     order = np.argsort(members.argmax(axis=1), kind="stable")
-    return np.sort(order[np.linspace(0, len(order) - 1, min(count, len(order))).round().astype(int)])
+    return np.sort(
+        order[np.linspace(0, len(order) - 1, min(count, len(order))).round().astype(int)]
+    )
 
 
 def _blocks(rows: Matrix) -> list[Matrix]:

@@ -43,7 +43,9 @@ def pull_back(matrix: Matrix, gradient: Vector, *, log: bool) -> Matrix:
     values = np.maximum(values, 0) + RIDGE
     gaps = values[:, None] - values
     close = np.abs(gaps) < 1e-9
-    slopes = np.where(close, 1 / values, np.log(values[:, None] / values) / np.where(close, 1, gaps))
+    slopes = np.where(
+        close, 1 / values, np.log(values[:, None] / values) / np.where(close, 1, gaps)
+    )
     return vectors @ (slopes * (vectors.T @ symmetric @ vectors)) @ vectors.T
 
 

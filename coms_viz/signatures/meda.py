@@ -19,7 +19,9 @@ FIXED_RANGE = (-0.5, 0.5)
 def bin_edges(space: Space, bins: int, binning: Binning) -> Matrix:
     """(k, bins - 1) inner edges, common to all images. The two outer bins are open-ended."""
     if bins < 2 or binning not in BINNINGS:
-        raise InputError(f"MEDA needs two bins or more, of one of these kinds: {', '.join(BINNINGS)}.")
+        raise InputError(
+            f"MEDA needs two bins or more, of one of these kinds: {', '.join(BINNINGS)}."
+        )
     steps = np.arange(1, bins) / bins
     if binning == "percentile":
         edges = [np.interp(100 * steps, np.arange(101), column) for column in space.percentiles.T]

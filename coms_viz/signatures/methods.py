@@ -50,7 +50,9 @@ METHODS = {
 
 def select(vectors: Matrix, parts: Sequence[Part], name: str | None) -> tuple[Matrix, list[Part]]:
     """The columns and parts called `name`, or all of them."""
-    kept = [pair for pair in zip(parts, columns(parts), strict=True) if name in (None, pair[0].name)]
+    kept = [
+        pair for pair in zip(parts, columns(parts), strict=True) if name in (None, pair[0].name)
+    ]
     if len(kept) < len(parts):
         blocks = [vectors[:, span] for _, span in kept]
         vectors = blocks[0] if len(blocks) == 1 else np.hstack(blocks)
@@ -61,17 +63,32 @@ class Classifier:
     """A method trained on signatures: one machine, or two with the weight that fuses them."""
 
     def __init__(
-        self, method: Method, vectors: Matrix, members: Mask, parts: Sequence[Part], kernel: str = "rbf"
+        self,
+        method: Method,
+        vectors: Matrix,
+        members: Mask,
+        parts: Sequence[Part],
+        kernel: str = "rbf",
+        *,
+        hinge: bool = False,
     ) -> None:
         self._parts = parts
         self._views = (MARGINALS, COPULA) if method.fused else (method.only,)
         chosen = lookup(KERNELS, method.kernel or kernel, "kernel")
         selections = (select(vectors, parts, view) for view in self._views)
-        self.machines = [Machine(kept, members, used, chosen) for kept, used in selections]
+        self.machines = [
+            Machine(kept, members, used, chosen, hinge=hinge) for kept, used in selections
+        ]
         self.weight = 1.0
         if method.fused:
-            held_out = np.stack([machine.held_out_scores for machine in self.machines])
-            self.weight = fusion.choose_weight(held_out, members)
+            self.weight = fusion.choose_weight(self._held_out(), members)
+
+    def held_out_scores(self) -> Matrix:
+        """Each training item's scores, had it been left out."""
+        return fusion.fuse(self._held_out(), self.weight)
+
+    def _held_out(self) -> Array:
+        return np.stack([machine.held_out_scores for machine in self.machines])
 
     def machine_scores(self, vectors: Matrix) -> Array:
         """(machines, items, classes)."""

@@ -40,4 +40,6 @@ class Mvn(Encoder):
 
     def parts(self, space: Space) -> tuple[Part, ...]:
         k, count = len(space), len(self.region_scales)
-        return Part("mean", count * k, weight=0.3), Part("covariance", count * k * (k + 1) // 2, weight=0.7)
+        return Part("mean", count * k, weight=0.3), Part(
+            "covariance", count * k * (k + 1) // 2, weight=0.7
+        )

@@ -39,7 +39,9 @@ class ClaytonComs(Coms):
         object.__setattr__(self, "log", False)  # a matrix of such parameters has no logarithm
 
     def dependence(self, descriptors: Descriptors, regions: list[Mask]) -> list[Matrix]:
-        taus = (np.clip(kendall_matrix(descriptors.values[region]), -0.8, 0.8) for region in regions)
+        taus = (
+            np.clip(kendall_matrix(descriptors.values[region]), -0.8, 0.8) for region in regions
+        )
         return [2 * tau / (1 - np.abs(tau)) for tau in taus]
 
     def parts(self, space: Space) -> tuple[Part, ...]:

@@ -5,13 +5,29 @@ import numpy as np
 from coms_viz.arrays import Matrix
 
 
+def fit_kernel(kernel: Matrix, targets: Matrix, ridge: float) -> Matrix:
+    """Each training item's weight in each class's score. Their sum is the bias."""
+    from scipy import linalg
+
+    system = _system(kernel, ridge)
+    return linalg.solve(system, targets, overwrite_a=True, check_finite=False).astype(np.float32)
+
+
 def leave_one_out(kernel: Matrix, targets: Matrix, ridge: float) -> Matrix:
     """Each item's scores from a machine trained on all the others."""
     from scipy import linalg
 
-    # Adding a constant to the kernel gives the machine its bias.
-    inverse = linalg.inv(kernel + (1 + ridge * np.eye(len(kernel))), overwrite_a=True, check_finite=False)
+    inverse = linalg.inv(_system(kernel, ridge), overwrite_a=True, check_finite=False)
     return targets - inverse @ targets / np.diagonal(inverse)[:, None]
+
+
+def _system(kernel: Matrix, ridge: float) -> Matrix:
+    # Exact symmetry lets SciPy take the faster Cholesky route. The constant gives the bias.
+    system = np.add(kernel, kernel.T, dtype=np.float64)
+    system *= 0.5
+    system += 1
+    system[np.diag_indices_from(system)] += ridge
+    return system.T
 
 
 def whitener(kernel: Matrix) -> Matrix:

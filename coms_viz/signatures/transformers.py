@@ -170,6 +170,7 @@ class SignatureSVM(ClassifierMixin, BaseEstimator):
 
     signature: Any = None
     kernel: str = "rbf"
+    hinge: bool = True  # False gives the least-squares SVM
 
     fused: ClassVar[bool] = False
 
@@ -179,7 +180,9 @@ class SignatureSVM(ClassifierMixin, BaseEstimator):
         self.classes_ = np.unique(y)
         members = np.asarray(y)[:, None] == self.classes_
         method = Method("", fused=self.fused)
-        self.classifier_ = Classifier(method, vectors, members, self.signature_.parts(), self.kernel)
+        self.classifier_ = Classifier(
+            method, vectors, members, self.signature_.parts(), self.kernel, hinge=self.hinge
+        )
         return self
 
     def decision_function(self, X: Sets) -> Matrix:
@@ -212,7 +215,9 @@ def _as_descriptors(entry: Descriptors | Matrix, dimensions: int | None = None) 
         raise InputError("Each image needs an (m, k) array of finite descriptors, with m above 0.")
     m, k = values.shape
     if dimensions not in (None, k):
-        raise InputError(f"These descriptors have {k} dimensions, but those fitted had {dimensions}.")
+        raise InputError(
+            f"These descriptors have {k} dimensions, but those fitted had {dimensions}."
+        )
     if isinstance(entry, Descriptors):
         return entry
     middle = np.full(m, 0.5)

@@ -1,0 +1,122 @@
+"""Bivariate copula families, through pyvinecopulib."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from coms_viz.arrays import Array, Matrix
+from coms_viz.errors import InputError, lookup
+
+ROTATIONS = (0, 90, 180, 270)
+
+
+@dataclass(frozen=True)
+class Family:
+    title: str
+    symbol: str
+    rotates: bool = False  # it is lopsided, and has no negative dependence of its own
+
+
+FAMILIES = {
+    "gaussian": Family("Gaussian", "ρ"),
+    "student": Family("Student t", "ρ"),
+    "clayton": Family("Clayton", "θ", rotates=True),
+    "gumbel": Family("Gumbel", "θ", rotates=True),
+    "frank": Family("Frank", "θ"),
+    "joe": Family("Joe", "θ", rotates=True),
+    "indep": Family("Independence", ""),
+}
+
+
+@dataclass(frozen=True)
+class PairCopula:
+    family: str
+    parameters: tuple[float, ...] = ()  # the t copula's second is its degrees of freedom
+    rotation: int = 0
+
+    @classmethod
+    def with_tau(
+        cls, family: str, tau: float, *, rotation: int = 0, freedom: float = 4
+    ) -> "PairCopula":
+        """The member with Kendall's tau. A lopsided family takes a quarter turn if the sign needs it."""
+        if not lookup(FAMILIES, family, "family").rotates:
+            rotation = 0
+        elif (tau < 0) != (rotation in (90, 270)):
+            rotation = (rotation + 90) % 360
+        if not -1 < tau < 1:
+            raise InputError("Kendall's tau lies between -1 and 1.")
+        if family == "indep":
+            return cls(family)
+        if family == "student":
+            return cls(family, (float(np.sin(np.pi * tau / 2)), freedom))
+        blank = _bicop(family, rotation)
+        value = blank.tau_to_parameters(np.copysign(max(abs(tau), 1e-5), tau + 1e-12))
+        value = np.clip(value, blank.parameters_lower_bounds, blank.parameters_upper_bounds)
+        return cls(family, (float(value[0, 0]),), rotation)
+
+    @classmethod
+    def fit(cls, family: str, u: Matrix) -> "PairCopula":
+        """Maximum likelihood on (m, 2) uniforms, with the best rotation."""
+        import pyvinecopulib as vine
+
+        kind = getattr(vine.BicopFamily, family)
+        controls = vine.FitControlsBicop(family_set=[kind], preselect_families=False)
+        fitted = vine.Bicop.from_data(_columns(u), controls=controls)
+        return cls(family, tuple(fitted.parameters.ravel().tolist()), fitted.rotation)
+
+    @property
+    def title(self) -> str:
+        return FAMILIES[self.family].title + (f" turned {self.rotation}°" if self.rotation else "")
+
+    @property
+    def setting(self) -> str:
+        pairs = zip((FAMILIES[self.family].symbol, "ν"), self.parameters, strict=False)
+        return ", ".join(f"{symbol} = {round(value, 2) + 0:g}" for symbol, value in pairs)
+
+    @property
+    def tau(self) -> float:
+        return float(self._model.tau)
+
+    @property
+    def spearman(self) -> float:
+        """Twelve times the mean of C, less three."""
+        nodes, weights = np.polynomial.legendre.leggauss(24)
+        grid = np.stack(np.meshgrid(*[(nodes + 1) / 2] * 2), axis=-1)
+        return float(3 * weights @ self.cdf(grid) @ weights - 3)
+
+    @property
+    def tails(self) -> Matrix:
+        """Tail dependence in each corner: [low or high first][low or high second]."""
+        return np.array(self._model.taildep)
+
+    def pdf(self, u: Array) -> Array:
+        return self._model.pdf(_columns(u)).reshape(np.shape(u)[:-1])
+
+    def cdf(self, u: Array) -> Array:
+        return self._model.cdf(_columns(u)).reshape(np.shape(u)[:-1])
+
+    def sample(self, count: int, *, seed: int | None = None) -> Matrix:
+        """With one seed, the points move smoothly as the parameter does."""
+        u = np.random.default_rng(seed).random((count, 2))
+        return np.c_[u[:, 0], self._model.hinv1(_columns(u))].clip(1e-9, 1 - 1e-9)
+
+    @cached_property
+    def _model(self) -> Any:
+        try:
+            return _bicop(self.family, self.rotation, self.parameters)
+        except RuntimeError as error:
+            raise InputError(f"{self.title} cannot take these parameters: {error}") from error
+
+
+def _bicop(family: str, rotation: int, parameters: tuple[float, ...] = ()) -> Any:
+    import pyvinecopulib as vine
+
+    lookup(FAMILIES, family, "family")
+    values = np.array(parameters, np.float64).reshape(len(parameters), min(len(parameters), 1))
+    return vine.Bicop.from_family(getattr(vine.BicopFamily, family), rotation, values)
+
+
+def _columns(u: Array) -> Matrix:
+    return np.asfortranarray(np.reshape(u, (-1, 2)), np.float64)
