@@ -1,0 +1,1 @@
+"""The appearance models of Guillamet and Moghaddam (2002)."""
