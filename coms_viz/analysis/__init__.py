@@ -1,0 +1,1 @@
+"""Evaluation, explanation, inspection and search."""

@@ -1,0 +1,115 @@
+"""Methods trained and scored on held-out items."""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from coms_viz.analysis.duplicates import find_copies
+from coms_viz.analysis.models import Setup
+from coms_viz.analysis.results import Result
+from coms_viz.analysis.splits import Plan, Protocol, make_plan
+from coms_viz.arrays import Array
+from coms_viz.pipeline.batches import describe_together
+from coms_viz.pipeline.cache import Cache
+from coms_viz.pipeline.products import Subject
+from coms_viz.pipeline.tables import Recipe, Table, parts_of
+from coms_viz.progress import Progress, silent
+
+_SIGNATURE_BYTES = 500_000_000  # of learned signatures held at once
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """A table and its splits, which every method then shares."""
+
+    table: Table
+    plan: Plan
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        protocol: Protocol,
+        progress: Progress = silent,
+        *,
+        concepts: bool = False,
+    ) -> "Experiment":
+        return cls(
+            table, make_plan(table, find_copies(table, progress), protocol, concepts=concepts)
+        )
+
+    def run(self, setup: Setup, progress: Progress = silent) -> Result:
+        table, plan = self.table, self.plan
+        members = table.members[:, plan.classes]
+        layout = hashlib.sha256(np.packbits(members).tobytes())
+        for train, test in plan.splits:
+            layout.update(np.r_[train, -1, test, -1].tobytes())
+        question = ("scores", table.key, members.shape, layout.hexdigest(), setup, setup.method)
+        found = Cache(table.dataset).remember(question, lambda: self._score(setup, progress))
+        rows = np.concatenate([test for _, test in plan.splits])
+        return Result(
+            setup,
+            tuple(table.classes[column] for column in plan.classes),
+            tuple(table.items[row] for row in rows),
+            members[rows],
+            np.repeat(np.arange(len(plan.splits)), [len(test) for _, test in plan.splits]),
+            found["scores"],
+            found["weights"],
+            float(found["seconds"]),
+            float(found["image_seconds"]),
+        )
+
+    def _score(self, setup: Setup, progress: Progress) -> dict[str, Array]:
+        members = self.table.members[:, self.plan.classes]
+        scores, weights, seconds = [], [], 0.0
+        steps = zip(self.plan.splits, self._signatures(setup, progress), strict=True)
+        for number, ((train, test), (signatures, fitting)) in enumerate(steps):
+            progress(f"Training {setup.method.title}", number, len(self.plan.splits))
+            started = time.perf_counter()
+            classifier = setup.classifier(signatures, train, members[train])
+            scores.append(classifier.machine_scores(signatures.vectors[test]))
+            weights.append(classifier.weight)
+            seconds += time.perf_counter() - started + fitting
+            recipe = signatures.recipe
+            del classifier, signatures
+        return {
+            "scores": np.concatenate(scores, axis=1, dtype=np.float32),
+            "weights": np.array(weights),
+            "seconds": np.array(seconds / len(scores)),
+            "image_seconds": np.array(_encoding_time(self.table, recipe)),
+        }
+
+    def _signatures(self, setup: Setup, progress: Progress) -> Iterator[tuple[Table, float]]:
+        """Each split's signatures, and the time taken to fit their codebook.
+
+        Descriptors are never kept: each pass recomputes them, for as many splits as fit in memory.
+        """
+        splits = self.plan.splits
+        if not setup.learns:
+            yield from [(setup.tables(self.table, [setup.recipe], progress)[0], 0.0)] * len(splits)
+            return
+        size = 2 * len(self.table) * sum(part.size for part in parts_of(setup.recipe))
+        together = max(1, _SIGNATURE_BYTES // size)
+        for start in range(0, len(splits), together):
+            started, some = time.perf_counter(), splits[start : start + together]
+            recipes = [setup.fitted_recipe(self.table, train, progress) for train, _ in some]
+            fitting = (time.perf_counter() - started) / len(some)
+            tables = setup.tables(self.table, recipes, progress)
+            while tables:
+                yield tables.pop(0), fitting
+
+
+def _encoding_time(table: Table, recipe: Recipe) -> float:
+    """The seconds from one image's descriptors to its signature, which the cache would hide."""
+    subject, times = Subject(table.items[0]), []
+    for step in recipe:
+        describe_together({table.digests[0]: subject}, step.extractor, Cache(table.dataset))
+    for _ in range(3):
+        started = time.perf_counter()
+        for step in recipe:
+            step.compute(subject)
+        times.append(time.perf_counter() - started)
+    return min(times)

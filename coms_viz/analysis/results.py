@@ -1,0 +1,196 @@
+"""One method's held-out scores, and the measures that follow from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from coms_viz.analysis.models import Setup
+from coms_viz.arrays import Array, Indices, Mask, Matrix, Vector
+from coms_viz.data.dataset import Item
+from coms_viz.data.tables import Row
+from coms_viz.pipeline.tables import parts_of
+from coms_viz.signatures import fusion
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """There is one trial for each time that an item was tested."""
+
+    setup: Setup
+    classes: tuple[str, ...]
+    items: tuple[Item, ...]  # by trial
+    members: Mask  # (trials, classes)
+    split: Indices  # by trial
+    machine_scores: Array  # (machines, trials, classes)
+    weights: Vector  # the marginals' share in posterior fusion, by split
+    seconds: float  # to train and test on one split
+    image_seconds: float  # from one image's descriptors to its signature
+
+    @property
+    def size(self) -> int:
+        only = self.setup.method.only
+        return sum(part.size for part in parts_of(self.setup.recipe) if only in (None, part.name))
+
+    @cached_property
+    def scores(self) -> Matrix:
+        return fusion.fuse(self.machine_scores, self.weights[self.split, None])
+
+    @cached_property
+    def truth(self) -> Indices:
+        return self.members.argmax(axis=1)
+
+    @cached_property
+    def predicted(self) -> Indices:
+        return self.scores.argmax(axis=1)
+
+    @cached_property
+    def accuracies(self) -> Vector:
+        """Mean per-class accuracy on each split."""
+        return self._accuracies(self.predicted)
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.accuracies.mean())
+
+    @property
+    def std(self) -> float:
+        return float(self.accuracies.std(ddof=min(1, len(self.accuracies) - 1)))
+
+    @cached_property
+    def confusion(self) -> Matrix:
+        """Counts of trials, with a row for each true class."""
+        count = len(self.classes)
+        return np.bincount(self.truth * count + self.predicted, minlength=count**2).reshape(
+            count, count
+        )
+
+    @cached_property
+    def average_precisions(self) -> Vector:
+        """For each class, over the splits that test some of it; NaN if none does."""
+        totals, counts = np.zeros((2, len(self.classes)))
+        for split in range(len(self.weights)):
+            scores, members = self.scores[self.split == split], self.members[self.split == split]
+            for label in np.flatnonzero(members.any(axis=0)):
+                recall, precision = precision_recall(scores[:, label], members[:, label])
+                totals[label] += np.diff(recall, prepend=0) @ precision
+                counts[label] += 1
+        return np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
+
+    @property
+    def mean_average_precision(self) -> float:
+        return float(np.nanmean(self.average_precisions))
+
+    @cached_property
+    def weight_curve(self) -> Vector:
+        """Accuracy at each of the posterior weights."""
+        fused = (fusion.fuse(self.machine_scores, weight) for weight in fusion.WEIGHTS)
+        return np.array([self._accuracies(scores.argmax(axis=1)).mean() for scores in fused])
+
+    def curve(self, label: int) -> tuple[Vector, Vector]:
+        return precision_recall(self.scores[:, label], self.members[:, label])
+
+    def trials(self, true: int, predicted: int) -> Indices:
+        """One trial for each item in a cell of the confusion matrix, the most confident first."""
+        return self._confident((self.truth == true) & (self.predicted == predicted))
+
+    def mistakes(self) -> Indices:
+        return self._confident(self.truth != self.predicted)
+
+    def disagreements(self, other: "Result") -> list[tuple[int, int]]:
+        """The trials, here and there, in which two methods gave an item different classes."""
+        differing = {
+            self.items[mine].path: (mine, theirs)
+            for mine, theirs in self._paired(other)
+            if self.classes[self.predicted[mine]] != other.classes[other.predicted[theirs]]
+        }
+        return list(differing.values())
+
+    def within_noise_of(self, other: "Result") -> bool:
+        """Whether the accuracies differ by under two standard errors, paired over items."""
+        if not (pairs := self._paired(other)):
+            return True
+        mine, theirs = np.array(pairs).T
+        gains = (
+            1.0 * (self.predicted == self.truth)[mine] - (other.predicted == other.truth)[theirs]
+        )
+        shares = np.bincount(self.truth[mine])
+        weights = 1 / (shares[self.truth[mine]] * np.count_nonzero(shares))
+        difference = gains @ weights
+        # An item's trials in several splits are one piece of evidence, not several.
+        item = np.unique([self.items[trial].path for trial in mine], return_inverse=True)[1]
+        error = np.linalg.norm(np.bincount(item, (gains - difference) * weights))
+        return bool(abs(difference) <= 2 * error)
+
+    def class_rows(self) -> list[Row]:
+        right = np.diagonal(self.confusion)
+        columns = (right / np.maximum(self.confusion.sum(axis=axis), 1) for axis in (0, 1))
+        return [
+            {
+                "class": name,
+                "precision": round(p, 3),
+                "recall": round(r, 3),
+                "average precision": round(a, 3),
+            }
+            for name, p, r, a in zip(
+                self.classes,
+                *(c.tolist() for c in columns),
+                self.average_precisions.tolist(),
+                strict=True,
+            )
+        ]
+
+    def _accuracies(self, predicted: Indices) -> Vector:
+        shape = (len(self.weights), len(self.classes))
+        cell = np.ravel_multi_index((self.split, self.truth), shape)
+        tested, right = (
+            np.bincount(cell, w, np.prod(shape)).reshape(shape)
+            for w in (None, predicted == self.truth)
+        )
+        return (right / np.maximum(tested, 1)).sum(axis=1) / np.count_nonzero(tested, axis=1)
+
+    def _confident(self, chosen: Mask) -> Indices:
+        trials = np.flatnonzero(chosen)
+        trials = trials[np.argsort(-self.scores[trials].max(axis=1), kind="stable")]
+        first = np.unique([self.items[trial].path for trial in trials], return_index=True)[1]
+        return trials[np.sort(first)]
+
+    def _paired(self, other: "Result") -> list[tuple[int, int]]:
+        theirs = other._trial_of
+        return [(mine, theirs[key]) for key, mine in self._trial_of.items() if key in theirs]
+
+    @cached_property
+    def _trial_of(self) -> dict[tuple[int, str], int]:
+        keys = zip(self.split.tolist(), (item.path for item in self.items), strict=True)
+        return {key: trial for trial, key in enumerate(keys)}
+
+
+def precision_recall(scores: Vector, relevant: Mask) -> tuple[Vector, Vector]:
+    """Recall and precision at each distinct threshold, from the highest down."""
+    order = np.argsort(-scores, kind="stable")
+    last = np.flatnonzero(np.diff(scores[order], append=-np.inf))
+    hits = np.cumsum(relevant[order])[last]
+    return hits / max(hits[-1], 1), hits / (last + 1)
+
+
+def comparison_rows(results: Sequence[Result]) -> list[Row]:
+    """The paper's Figure 4(b) and (c), best first."""
+    ranked = sorted(results, key=lambda result: -result.accuracy)
+    return [
+        {
+            "method": result.setup.method.title,
+            "preset": result.setup.preset_name,
+            "accuracy, %": round(100 * result.accuracy, 1),
+            "spread": round(100 * result.std, 1),
+            "against the best": "best"
+            if result is ranked[0]
+            else "within noise"
+            if result.within_noise_of(ranked[0])
+            else "worse",
+            "signature size": result.size,
+            "encoding, ms": round(1000 * result.image_seconds, 1),
+            "training, s": round(result.seconds, 2),
+        }
+        for result in ranked
+    ]

@@ -1,0 +1,94 @@
+"""Search by example, and ranking by a concept learned from a few marked items."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from coms_viz.analysis.models import Setup
+from coms_viz.arrays import Indices, Matrix, Vector
+from coms_viz.errors import InputError
+from coms_viz.features.patches import unit_rows
+from coms_viz.pipeline.tables import Table
+from coms_viz.progress import Progress, silent
+from coms_viz.signatures.encoder import COPULA, MARGINALS, columns
+from coms_viz.signatures.kernels import squared_distances, widen
+from coms_viz.signatures.methods import Classifier
+
+RankBy = Literal["both", "marginals", "copula"]
+_BLOCK, _SAMPLE, _BACKGROUND = 1024, 500, 1000
+
+
+class Index:
+    """Distances from a signature to every row of a table, in units of the usual distance."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._spans = columns(table.parts)
+        sample = self._prepared(table.vectors[table.by_content[:: -(-len(table) // _SAMPLE)]])
+        self._units = [
+            max(2 * float(part.var(axis=0).sum()), 1e-6) if len(part) > 1 else 1 for part in sample
+        ]
+
+    def distances(self, queries: Matrix, by: RankBy = "both") -> Matrix:
+        parts, asked = self.table.parts, self._prepared(queries)
+        weights = np.array([part.weight * (by in ("both", part.name)) for part in parts])
+        if not weights.any():
+            raise InputError(f"Rank by {MARGINALS}, {COPULA} or both.")
+        rates = weights / weights.sum() / self._units
+        blocks = []
+        for start in range(0, len(self.table), _BLOCK):
+            rows = self._prepared(self.table.vectors[start : start + _BLOCK])
+            blocks.append(
+                sum(
+                    r * squared_distances(a, b)
+                    for r, a, b in zip(rates, rows, asked, strict=True)
+                    if r
+                )
+            )
+        return np.sqrt(np.vstack(blocks).T)
+
+    def rank(self, query: Vector, by: RankBy = "both") -> tuple[Indices, Vector]:
+        """Every row, nearest first, with its distance."""
+        distances = self.distances(query[None], by)[0]
+        order = np.argsort(distances, kind="stable")
+        return order, distances[order]
+
+    def _prepared(self, vectors: Matrix) -> list[Matrix]:
+        """The copula counts by direction alone: its length mostly tells how plain a picture is."""
+        blocks = [widen(vectors[:, span]) for span in self._spans]
+        return [
+            unit_rows(b) if p.name == COPULA else b
+            for b, p in zip(blocks, self.table.parts, strict=True)
+        ]
+
+
+def rank_concept(
+    table: Table,
+    setup: Setup,
+    positives: Sequence[int],
+    negatives: Sequence[int] = (),
+    progress: Progress = silent,
+) -> tuple[Indices, Vector]:
+    """The rows that are not marked, likeliest to show the concept first, with their scores.
+
+    Where few are marked as not showing it, a sample of the unmarked ones stands in for them.
+    """
+    rest = table.by_content[~np.isin(table.by_content, [*positives, *negatives])]
+    if not len(positives):
+        raise InputError("Mark at least one image or shot that shows the concept.")
+    if not len(rest):
+        return rest, np.empty(0)
+    stand_ins = rest[:_BACKGROUND] if len(negatives) < 5 * len(positives) else rest[:0]
+    rows = np.array([*stand_ins, *positives, *negatives], np.intp)
+    members = np.isin(rows, positives)[:, None]
+    signatures = setup.tables(table, [setup.fitted_recipe(table, rows, progress)], progress)[0]
+    progress("Training", 0, 1)
+    classifier = Classifier(
+        setup.method, signatures.vectors[rows], members, signatures.parts, setup.kernel
+    )
+    scores = classifier.scores(signatures.vectors[rest])[:, 0]
+    # A stand-in was trained on as a negative, so it gets the score that it would have had unseen.
+    scores[: len(stand_ins)] = classifier.held_out_scores()[: len(stand_ins), 0]
+    order = np.argsort(-scores, kind="stable")
+    return rest[order], scores[order]

@@ -1,0 +1,208 @@
+"""Protocols that part a dataset into training and test items."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from coms_viz.analysis.duplicates import Copies
+from coms_viz.arrays import Indices, Mask
+from coms_viz.data.dataset import Skipped
+from coms_viz.errors import InputError
+from coms_viz.pipeline.tables import Table
+
+DEFAULT_FOLDS, DEFAULT_SPLITS, TEST_SHARE = 5, 3, 0.2
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """With nothing set: the dataset's own train and test folders if it has them, or else 5 folds."""
+
+    train_per_class: int | None = None
+    test_per_class: int | None = None
+    folds: int | None = None
+    splits: int | None = None  # random splits; alone, it tests on a fifth of each class
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.folds is not None and self.is_random:
+            raise InputError("Folds cannot be combined with a number of splits or of images.")
+        counts = (self.train_per_class, self.test_per_class, self.splits)
+        if any(n is not None and n < 1 for n in counts) or (
+            self.folds is not None and self.folds < 2
+        ):
+            raise InputError("There must be at least one image, one split or two folds.")
+
+    @property
+    def is_random(self) -> bool:
+        return (self.train_per_class, self.test_per_class, self.splits) != (None, None, None)
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    splits: tuple[tuple[Indices, Indices], ...]  # rows to train on, and rows to test
+    classes: Indices  # the table's classes that take part
+    description: str
+    notes: tuple[str, ...]
+    left_out: tuple[Skipped, ...]
+    copy_groups: int
+
+    @property
+    def size(self) -> int:
+        return len(np.unique(np.concatenate([rows for split in self.splits for rows in split])))
+
+
+def make_plan(table: Table, copies: Copies, protocol: Protocol, *, concepts: bool = False) -> Plan:
+    """With `concepts`, items with several labels take part too, as do those labelled as none."""
+    strata, left_out = _strata(table, copies, concepts)
+    used = strata >= 0
+    classes = np.flatnonzero(table.members[used].any(axis=0))
+    if len(np.unique(strata[used])) < 2:
+        raise InputError(_too_few_classes(table))
+    sides = np.array([item.side or "" for item in table.items])
+    own = [used & (sides == side) for side in ("train", "test")]
+    groups, notes = copies.groups, []
+    if not protocol.is_random and protocol.folds is None and all(side.any() for side in own):
+        masks, description = [(own[0], own[1])], "the dataset's own train and test folders"
+        leaks = np.isin(copies.group[own[1]], copies.group[own[0]]).sum()
+        if leaks:
+            notes.append(
+                f"Test images with a copy in the training folder: {leaks}. They flatter the score."
+            )
+    else:
+        if protocol.is_random:
+            masks = list(_random_splits(table, copies, strata, protocol))
+            description = _describe(protocol, len(masks))
+        else:
+            masks = _folds(table, copies, strata, protocol)
+            description = f"{len(masks)}-fold cross-validation"
+        if groups:
+            notes.append(
+                f"Groups of copies found, and kept on one side of each split: {len(groups)}."
+            )
+    if left_out:
+        notes.append(f"Left out, as their class is unknown or has one picture: {len(left_out)}.")
+    order = table.by_content
+    splits = tuple((order[train[order]], order[test[order]]) for train, test in masks)
+    if any(len(train) < 2 or not len(test) for train, test in splits):
+        raise InputError("There are too few distinct images to both train and test. Add more.")
+    return Plan(splits, classes, description, tuple(notes), left_out, len(groups))
+
+
+def _too_few_classes(table: Table) -> str:
+    if not table.classes:
+        return "The images have no classes. Put each class in its own folder, or give labels."
+    if len(table.classes) == 1:
+        return f"There is only one class, '{table.classes[0]}'. Telling classes apart takes two."
+    return "At least two classes need two or more different images each: one to learn, one to test."
+
+
+def _strata(table: Table, copies: Copies, concepts: bool) -> tuple[Indices, tuple[Skipped, ...]]:
+    """The class by which each item is dealt out, or -1 for an item that is left out."""
+    strata = table.labels.copy()
+    if concepts and table.classes:
+        rarest = np.where(table.members, table.members.sum(axis=0), np.inf).argmin(axis=1)
+        report = table.dataset.label_report
+        unjudged = set(report.files_without_row) if report else None
+        judged = [unjudged is not None and item.path not in unjudged for item in table.items]
+        strata = np.where(
+            table.members.any(axis=1), rarest, np.where(judged, len(table.classes), -1)
+        )
+    pictures = np.bincount(np.unique(np.c_[strata + 1, copies.group], axis=0)[:, 0])
+    lonely = (strata >= 0) & (pictures[strata + 1] < 2)
+    reasons = {
+        0: "It has no class.",
+        1: "Its class has only one picture, which cannot be both learned and tested.",
+    }
+    left_out = tuple(
+        Skipped(item.path, reasons.get(len(item.labels), "It has several labels."))
+        for item, out in zip(table.items, lonely | (strata < 0), strict=True)
+        if out
+    )
+    return np.where(lonely, -1, strata), left_out
+
+
+def _shuffled_groups(table: Table, copies: Copies, strata: Indices, salt: str) -> list[list[int]]:
+    """Groups of copies in an order that depends on the salt and on content, not on any name."""
+    groups = defaultdict(list)
+    for row in table.by_content[strata[table.by_content] >= 0].tolist():
+        groups[copies.group[row]].append(row)
+    return sorted(
+        groups.values(),
+        key=lambda rows: hashlib.sha256((salt + table.digests[rows[0]]).encode()).digest(),
+    )
+
+
+def _folds(
+    table: Table, copies: Copies, strata: Indices, protocol: Protocol
+) -> list[tuple[Mask, Mask]]:
+    count = protocol.folds or DEFAULT_FOLDS
+    fold_of = np.full(len(table), -1)
+    loads: dict[int, list[int]] = defaultdict(lambda: [0] * count)
+    for rows in _shuffled_groups(table, copies, strata, f"{protocol.seed}"):
+        load = loads[strata[rows[0]]]
+        fold_of[rows] = fold = load.index(min(load))
+        for row in rows:
+            loads[strata[row]][fold] += 1
+    return [
+        ((fold_of >= 0) & (fold_of != fold), fold_of == fold) for fold in range(fold_of.max() + 1)
+    ]
+
+
+def _random_splits(
+    table: Table, copies: Copies, strata: Indices, protocol: Protocol
+) -> Iterator[tuple[Mask, Mask]]:
+    sizes = np.bincount(strata[strata >= 0])
+    asked = (protocol.train_per_class or 1) + (protocol.test_per_class or 1)
+    for stratum in np.flatnonzero((sizes > 0) & (sizes < asked))[:1]:
+        name = (*table.classes, "no label")[stratum]
+        raise InputError(
+            f"The class '{name}' has {sizes[stratum]} images, but this protocol needs {asked}."
+        )
+    tested = protocol.test_per_class or np.maximum(np.rint(TEST_SHARE * sizes), 1)
+    quota = np.broadcast_to(protocol.train_per_class or sizes - tested, sizes.shape)
+    for number in range(protocol.splits or DEFAULT_SPLITS):
+        groups = _shuffled_groups(table, copies, strata, f"{protocol.seed}/{number}/")
+        train, rest = _fill(groups, strata, quota, sizes)
+        if protocol.train_per_class and protocol.test_per_class:
+            yield (
+                train,
+                _fill(rest, strata, np.full_like(sizes, protocol.test_per_class), sizes + 1)[0],
+            )
+        else:
+            yield train, (strata >= 0) & ~train
+
+
+def _fill(
+    groups: list[list[int]], strata: Indices, quota: Indices, sizes: Indices
+) -> tuple[Mask, list[list[int]]]:
+    """Take whole groups while their classes have room, and never all of a class."""
+    taken, rest = np.zeros(len(strata), bool), []
+    counts, kinds, room = [0] * len(quota), strata.tolist(), quota.tolist()
+    for rows in groups:
+        adding = Counter(kinds[row] for row in rows)
+        if all(
+            (counts[c] + n <= room[c] or not counts[c]) and counts[c] + n < sizes[c]
+            for c, n in adding.items()
+        ):
+            taken[rows] = True
+            for c, n in adding.items():
+                counts[c] += n
+        else:
+            rest.append(rows)
+    return taken, rest
+
+
+def _describe(protocol: Protocol, splits: int) -> str:
+    amounts = [
+        f"{count} {side} images a class"
+        for count, side in (
+            (protocol.train_per_class, "training"),
+            (protocol.test_per_class, "test"),
+        )
+        if count
+    ]
+    plural = "s" if splits > 1 else ""
+    return f"{splits} random split{plural} with {' and '.join(amounts) or 'a fifth held out'}"

@@ -1,0 +1,51 @@
+"""Items that sit badly in their class: probable wrong labels, and outliers."""
+
+import numpy as np
+
+from coms_viz.analysis.neighbours import nearest
+from coms_viz.arrays import Array, Indices
+from coms_viz.pipeline.tables import Table
+from coms_viz.signatures.kernels import KERNELS
+from coms_viz.signatures.machine import Machine, Tuning
+
+_SMOOTH = 2.0  # a low C, so that the machine does not bend to wrong labels
+_NEIGHBOURS, _LEAST_CLASS = 5, 5
+
+
+def label_doubts(table: Table) -> dict[str, Array]:
+    """For each row, the best other class and its lead over the given one, had the row been unseen."""
+    suggested, (lead, doubt) = np.full(len(table), -1), np.full((2, len(table)), -np.inf)
+    sizes = np.bincount(table.labels + 1)
+    rows = table.by_content[((table.labels >= 0) & (sizes[table.labels + 1] > 2))[table.by_content]]
+    classes, labels = np.unique(table.labels[rows], return_inverse=True)
+    if len(classes) > 1:
+        total = sum(part.weight for part in table.parts)
+        tuning = Tuning(tuple(part.weight / total for part in table.parts), c=_SMOOTH)
+        members = labels[:, None] == np.arange(len(classes))
+        machine = Machine(table.vectors[rows], members, table.parts, KERNELS["rbf"], tuning=tuning)
+        others = np.where(members, -np.inf, machine.held_out_scores)
+        suggested[rows] = classes[others.argmax(axis=1)]
+        lead[rows] = others.max(axis=1) - machine.held_out_scores[members]
+        # An image that fits both classes is less suspect than one that does not fit its own.
+        doubt[rows] = lead[rows] - machine.held_out_scores[members]
+    return {"suggested": suggested, "lead": lead, "doubt": doubt}
+
+
+def oddness(table: Table, group: Indices) -> dict[str, Array]:
+    """How far each row lies from its nearest classmates, over what is usual in the class.
+
+    Copies count once, or they would vouch for each other. Unlabelled rows form one class.
+    """
+    ratio, surprise = np.ones(len(table)), np.zeros(len(table))
+    for label in np.unique(table.labels):
+        rows = table.by_content[table.labels[table.by_content] == label]
+        _, first, picture = np.unique(group[rows], return_index=True, return_inverse=True)
+        if len(first) >= _LEAST_CLASS:
+            gaps = nearest(table.vectors[rows[first]], min(_NEIGHBOURS, len(first) // 2))[1]
+            reach = np.log(
+                np.sqrt(np.where(np.isfinite(gaps), gaps, gaps[:, :1])).mean(axis=1) + 1e-6
+            )
+            reach -= np.median(reach)
+            ratio[rows] = np.exp(reach)[picture]
+            surprise[rows] = reach[picture] / max(1.4826 * np.median(np.abs(reach)), 0.05)
+    return {"ratio": ratio, "surprise": surprise}
