@@ -9,6 +9,7 @@ PACKAGE = Path(__file__).resolve().parent
 APP_ROOT = PACKAGE / "_app" if (PACKAGE / "_app" / "app.py").is_file() else PACKAGE.parent
 SAMPLES = APP_ROOT / "sample_data"
 SAMPLE_SCENES = SAMPLES / "scenes"
+SERVED_VARIABLE = "COMS_VIZ_DATASETS"  # how the launcher tells the app of the folders to serve
 
 
 def cache_folder() -> Path:

@@ -22,11 +22,15 @@ class Atlas:
     clusters: Indices
 
     def spaced(self, columns: int, rows: int) -> Indices:
-        """At most one item for each cell of a grid: the one nearest to the cell's centre."""
+        """Items whose tiles, each one cell of a grid in size, don't overlap."""
         scaled = self.places * (columns - 1, rows - 1)
         cells = np.rint(scaled)
         order = np.argsort(np.square(scaled - cells).sum(axis=1), kind="stable")
-        return order[np.unique(cells[order], axis=0, return_index=True)[1]]
+        chosen: list[int] = []
+        for row in order[:2000].tolist():
+            if (np.abs(scaled[chosen] - scaled[row]).max(axis=1) > 0.8).all():
+                chosen.append(row)
+        return np.array(chosen)
 
 
 def make_atlas(table: Table, progress: Progress = silent) -> Atlas:

@@ -79,6 +79,24 @@ class Classes:
             1 - np.eye(len(self.centres))
         )
 
+    @property
+    def nearest_pair(self) -> Pair:
+        apart = self.distances + np.diag(np.full(len(self.names), np.inf))
+        first, second = np.unravel_index(apart.argmin(), apart.shape)
+        return int(first), int(second)
+
+    def runner_up(self, label: int) -> int:
+        """The class nearest to this one."""
+        return int(
+            np.where(np.arange(len(self.names)) == label, np.inf, self.distances[label]).argmin()
+        )
+
+    @cached_property
+    def limits(self) -> tuple[float, float]:
+        """The largest mean share and correlation, for scales that all classes share."""
+        shares, correlations = np.hsplit(np.abs(self._moments[0]), [self._meda_size])
+        return float(shares.max()), float(correlations.max())
+
     @cached_property
     def telling_pairs(self) -> list[Pair]:
         """The pairs whose correlation best separates the classes, by the F statistic."""

@@ -2,8 +2,9 @@
 
 import hashlib
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -11,11 +12,14 @@ from coms_viz.analysis.duplicates import find_copies
 from coms_viz.analysis.models import Setup
 from coms_viz.analysis.results import Result
 from coms_viz.analysis.splits import Plan, Protocol, make_plan
-from coms_viz.arrays import Array
+from coms_viz.arrays import Array, Indices
+from coms_viz.data.dataset import Dataset, Item
 from coms_viz.pipeline.batches import describe_together
 from coms_viz.pipeline.cache import Cache
+from coms_viz.pipeline.loading import open_dataset
+from coms_viz.pipeline.presets import Preset, find_presets
 from coms_viz.pipeline.products import Subject
-from coms_viz.pipeline.tables import Recipe, Table, parts_of
+from coms_viz.pipeline.tables import Recipe, Table, parts_of, signature_table
 from coms_viz.progress import Progress, silent
 
 _SIGNATURE_BYTES = 500_000_000  # of learned signatures held at once
@@ -62,6 +66,20 @@ class Experiment:
             float(found["image_seconds"]),
         )
 
+    def split_testing(self, item: Item) -> int | None:
+        """The first split in which an item is held out."""
+        rows = [
+            row
+            for row, own in enumerate(self.table.items)
+            if own.file.stamp == item.file.stamp and own.shot == item.shot
+        ]
+        return next(
+            (n for n, (_, test) in enumerate(self.plan.splits) if np.isin(rows, test).any()), None
+        )
+
+    def training_rows(self, split: int | None) -> Indices | None:
+        return None if split is None else self.plan.splits[split][0]
+
     def _score(self, setup: Setup, progress: Progress) -> dict[str, Array]:
         members = self.table.members[:, self.plan.classes]
         scores, weights, seconds = [], [], 0.0
@@ -100,6 +118,22 @@ class Experiment:
             tables = setup.tables(self.table, recipes, progress)
             while tables:
                 yield tables.pop(0), fitting
+
+
+def evaluate(
+    dataset: Dataset | str | Path,
+    methods: Sequence[str] = ("coms",),
+    *,
+    preset: str | Preset = "dense",
+    kernel: str = "rbf",
+    **protocol: int,
+) -> dict[str, Result]:
+    """Score methods on held-out images. `protocol` takes the fields of `Protocol`."""
+    presets = find_presets(preset)
+    setups = [Setup(presets, name, kernel) for name in methods]
+    opened = dataset if isinstance(dataset, Dataset) else open_dataset(dataset)
+    experiment = Experiment.of(signature_table(opened, presets), Protocol(**protocol))
+    return {setup.method_name: experiment.run(setup) for setup in setups}
 
 
 def _encoding_time(table: Table, recipe: Recipe) -> float:

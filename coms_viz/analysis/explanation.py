@@ -66,11 +66,13 @@ class Reading:
         neither, marginals, copula, both = machine.scores(np.array(mixes))[:, label].tolist()
         from_marginals = (marginals - neither + both - copula) / 2
         places = np.hstack([[d.spots.x, d.spots.y, d.spots.radius] for d in self.descriptors])
+        marginal_evidence, copula_evidence = np.hstack(shares)
         return Explanation(
             neither,
             from_marginals,
             both - neither - from_marginals,
-            *np.hstack(shares),
+            marginal_evidence,
+            copula_evidence,
             Spots(*places),
         )
 

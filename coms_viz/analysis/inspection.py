@@ -94,7 +94,8 @@ class Inspection:
             [
                 Finding(
                     self.table.items[row],
-                    ", ".join(
+                    f"#{number}: "
+                    + ", ".join(
                         [
                             "identical files"
                             if exact
@@ -128,8 +129,10 @@ class Inspection:
         return self._by_distance(_ranked(self.surprise, self.surprise > _OUTLYING))
 
     def extremes(self, label: str | None, count: int) -> tuple[list[Finding], list[Finding]]:
-        """A class's oddest items and its most typical ones."""
-        rows = _ranked(self.ratio, np.array([item.label == label for item in self.table.items]))
+        """The oddest items and the most typical ones, of a class or of all."""
+        rows = _ranked(
+            self.ratio, np.array([label in (None, item.label) for item in self.table.items])
+        )
         count = min(count, -(-len(rows) // 2))
         return self._by_distance(rows[:count]), self._by_distance(rows[::-1][:count])
 
@@ -148,6 +151,27 @@ class Inspection:
                 for i in _ranked(-values, hit)
             ]
         return findings
+
+    @property
+    def by_kind(self) -> dict[str, list[Finding]]:
+        return {
+            "Copies": [finding for group in self.duplicates for finding in group],
+            "Doubtful labels": self.label_issues,
+            "Outliers": self.outliers,
+            "Poor pictures": self.flawed,
+        }
+
+    def rows(self) -> list[Row]:
+        """Each file once, with all that was found of it, so that one edit corrects its label."""
+        found: dict[Item, list[str]] = {}
+        for findings in self.by_kind.values():
+            for finding in findings:
+                found.setdefault(finding.item, []).append(finding.evidence)
+        return [
+            row
+            for item, evidence in found.items()
+            for row in item_rows(item, evidence="; ".join(evidence))
+        ]
 
     @cached_property
     def sizes(self) -> Counter[tuple[int, int]]:

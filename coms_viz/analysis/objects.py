@@ -3,24 +3,20 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from coms_viz.analysis.evaluation import Experiment
 from coms_viz.analysis.models import Setup
 from coms_viz.analysis.splits import Plan
-from coms_viz.appearance.model import Linear, ObjectModel, check_points, common_space
+from coms_viz.appearance.model import ObjectModel, check_points, common_space
 from coms_viz.appearance.points import OBJECT_SIDE, Points, find_points, make_tuples, training_views
 from coms_viz.appearance.settings import Appearance
-from coms_viz.arrays import Array, Indices, Matrix, Vector
-from coms_viz.data import images
+from coms_viz.arrays import Array, Indices, Matrix
 from coms_viz.data.dataset import Dataset, Item, Skipped
 from coms_viz.data.tables import Row
 from coms_viz.errors import InputError
-from coms_viz.pipeline import workers
 from coms_viz.pipeline.cache import Cache
-from coms_viz.pipeline.extraction import Extraction
 from coms_viz.pipeline.presets import PRESETS
 from coms_viz.pipeline.tables import signature_table, small_pictures
 from coms_viz.progress import Progress, silent
@@ -77,7 +73,7 @@ class Recognition:
 
 
 class ObjectSet:
-    """Each class's first usable image in natural order is its example; the next `views` are tested."""
+    """Each class's first usable image is its example, and the next `views` are tested."""
 
     def __init__(
         self, dataset: Dataset, views: int | None = None, progress: Progress = silent
@@ -153,7 +149,7 @@ class ObjectSet:
     def _predict(self, settings: Appearance, progress: Progress) -> Indices:
         views = [training_views(pixels, settings) for _, pixels in self.examples]
         space = common_space([view for own in views for view in own], settings)
-        models = []
+        models: list[ObjectModel] = []
         for own in views:
             progress("Learning objects", len(models), len(views))
             models.append(ObjectModel.fit(own, space, settings))

@@ -64,6 +64,20 @@ class Photo:
         return int(first), int(second)
 
     @cached_property
+    def lumpy_pair(self) -> Pair:
+        """The dimension that looks least like a bell curve, and the one most tied to it."""
+        values = self.descriptors.values
+        likeness = np.vecdot((values - values.mean(axis=0)).T, self.scores.T) / (
+            values.std(axis=0) + 1e-9
+        )
+        varied = [len(np.unique(column)) > len(column) / 2 for column in values.T]
+        first = int(np.where(varied, likeness, np.inf).argmin())
+        ties = np.where(
+            np.arange(len(self.names)) == first, -1, np.abs(self.correlation[first]) * varied
+        )
+        return first, int(ties.argmax())
+
+    @cached_property
     def edges(self) -> Matrix:
         return bin_edges(self.descriptors.space, self.preset.coms.bins, self.preset.coms.binning)
 
@@ -117,7 +131,7 @@ class Photo:
         ]
 
     def select(self, pair: Pair, where: str) -> Indices:
-        """Places among the shown points: one of CORNERS of the copula, or one of AREAS of the photo."""
+        """The shown points in one of the copula's CORNERS, or one of the photo's AREAS."""
         if where in CORNERS:
             return np.flatnonzero(
                 (self.scores[self.shown][:, pair] * CORNERS[where]).min(axis=1) > 0.67
@@ -132,6 +146,16 @@ class Photo:
         order = np.argsort(self.descriptors.values[:, dimension], kind="stable")
         count = min(count, len(order) // 2)
         return order[:count], order[::-1][:count]
+
+    def rows(self) -> list[dict[str, float]]:
+        """Each descriptor with its place, as shares of the width and height."""
+        spots = self.descriptors.spots
+        table = (
+            np.c_[spots.x, spots.y, spots.radius, self.descriptors.values].astype(float).round(5)
+        )
+        return [
+            dict(zip(("x", "y", "radius", *self.names), row, strict=True)) for row in table.tolist()
+        ]
 
     def patches(self, rows: Indices) -> list[Pixels]:
         height, width = self.pixels.shape[:2]

@@ -67,6 +67,13 @@ class Result:
         )
 
     @cached_property
+    def worst_confusion(self) -> tuple[int, int]:
+        """The true and predicted class of the commonest mistake."""
+        errors = self.confusion - np.diag(np.diagonal(self.confusion))
+        true, predicted = np.unravel_index(errors.argmax(), errors.shape)
+        return int(true), int(predicted)
+
+    @cached_property
     def average_precisions(self) -> Vector:
         """For each class, over the splits that test some of it; NaN if none does."""
         totals, counts = np.zeros((2, len(self.classes)))
@@ -172,6 +179,18 @@ def precision_recall(scores: Vector, relevant: Mask) -> tuple[Vector, Vector]:
     last = np.flatnonzero(np.diff(scores[order], append=-np.inf))
     hits = np.cumsum(relevant[order])[last]
     return hits / max(hits[-1], 1), hits / (last + 1)
+
+
+def precision_rows(results: Sequence[Result]) -> list[Row]:
+    """The paper's Figure 4(a): average precision by concept and method, with MAP first."""
+    columns = {
+        r.setup.method.title: np.r_[r.mean_average_precision, r.average_precisions].round(3)
+        for r in results
+    }
+    return [
+        {"concept": name} | {title: float(values[index]) for title, values in columns.items()}
+        for index, name in enumerate(("MAP", *results[0].classes))
+    ]
 
 
 def comparison_rows(results: Sequence[Result]) -> list[Row]:

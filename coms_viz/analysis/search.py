@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from coms_viz.analysis.models import Setup
-from coms_viz.arrays import Indices, Matrix, Vector
-from coms_viz.errors import InputError
+from coms_viz.arrays import Array, Indices, Matrix, Vector
+from coms_viz.errors import InputError, lookup
 from coms_viz.features.patches import unit_rows
 from coms_viz.pipeline.tables import Table
 from coms_viz.progress import Progress, silent
@@ -30,27 +30,23 @@ class Index:
             max(2 * float(part.var(axis=0).sum()), 1e-6) if len(part) > 1 else 1 for part in sample
         ]
 
-    def distances(self, queries: Matrix, by: RankBy = "both") -> Matrix:
-        parts, asked = self.table.parts, self._prepared(queries)
-        weights = np.array([part.weight * (by in ("both", part.name)) for part in parts])
-        if not weights.any():
-            raise InputError(f"Rank by {MARGINALS}, {COPULA} or both.")
-        rates = weights / weights.sum() / self._units
-        blocks = []
+    def by_part(self, queries: Matrix) -> Array:
+        """(parts, queries, rows) squared distances."""
+        asked, blocks = self._prepared(queries), []
         for start in range(0, len(self.table), _BLOCK):
             rows = self._prepared(self.table.vectors[start : start + _BLOCK])
-            blocks.append(
-                sum(
-                    r * squared_distances(a, b)
-                    for r, a, b in zip(rates, rows, asked, strict=True)
-                    if r
-                )
-            )
-        return np.sqrt(np.vstack(blocks).T)
+            blocks.append([squared_distances(a, b).T for a, b in zip(rows, asked, strict=True)])
+        return np.concatenate(blocks, axis=2)
+
+    def combine(self, by_part: Array, by: RankBy = "both") -> Matrix:
+        weights = np.array([part.weight * (by in ("both", part.name)) for part in self.table.parts])
+        if not weights.any():
+            raise InputError(f"Rank by {MARGINALS}, {COPULA} or both.")
+        return np.sqrt(np.tensordot(weights / weights.sum() / self._units, by_part, 1))
 
     def rank(self, query: Vector, by: RankBy = "both") -> tuple[Indices, Vector]:
         """Every row, nearest first, with its distance."""
-        distances = self.distances(query[None], by)[0]
+        distances = self.combine(self.by_part(query[None]), by)[0]
         order = np.argsort(distances, kind="stable")
         return order, distances[order]
 
@@ -61,6 +57,20 @@ class Index:
             unit_rows(b) if p.name == COPULA else b
             for b, p in zip(blocks, self.table.parts, strict=True)
         ]
+
+
+def labelled_as(table: Table, concept: str) -> tuple[list[int], list[int]]:
+    """The rows that have a label, and those that have only others.
+
+    If that leaves nothing to rank, the second list is empty, so that the other classes are ranked.
+    """
+    has = table.members[
+        :, lookup({name: n for n, name in enumerate(table.classes)}, concept, "label")
+    ]
+    judged = table.members.any(axis=1)
+    return np.flatnonzero(has).tolist(), [] if judged.all() else np.flatnonzero(
+        judged & ~has
+    ).tolist()
 
 
 def rank_concept(

@@ -18,7 +18,7 @@ DEFAULT_FOLDS, DEFAULT_SPLITS, TEST_SHARE = 5, 3, 0.2
 
 @dataclass(frozen=True)
 class Protocol:
-    """With nothing set: the dataset's own train and test folders if it has them, or else 5 folds."""
+    """With nothing set: the dataset's own train and test folders, or else 5 folds."""
 
     train_per_class: int | None = None
     test_per_class: int | None = None

@@ -13,7 +13,7 @@ _NEIGHBOURS, _LEAST_CLASS = 5, 5
 
 
 def label_doubts(table: Table) -> dict[str, Array]:
-    """For each row, the best other class and its lead over the given one, had the row been unseen."""
+    """Each row's best other class and its lead over the given one, had the row been unseen."""
     suggested, (lead, doubt) = np.full(len(table), -1), np.full((2, len(table)), -np.inf)
     sizes = np.bincount(table.labels + 1)
     rows = table.by_content[((table.labels >= 0) & (sizes[table.labels + 1] > 2))[table.by_content]]

@@ -1,6 +1,6 @@
 """Whether an object's points stand in a scene as they do in the example.
 
-Tuples ignore layout, so clutter of the right kind raises a likelihood map too. This tells the two apart.
+Tuples ignore layout, so the right kind of clutter raises a likelihood map too, but fails here.
 """
 
 from dataclasses import dataclass

@@ -39,7 +39,7 @@ class Histogram:
 
 @dataclass(frozen=True, eq=False)
 class CopulaDensity:
-    """A Gaussian copula over kernel-estimate marginals: the COMS paper's model of the same tuples."""
+    """A Gaussian copula over kernel-estimate marginals, as in the COMS paper."""
 
     copula: GaussianCopula
     marginals: tuple[Curve, ...]

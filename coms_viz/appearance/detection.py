@@ -35,6 +35,10 @@ class LikelihoodMap:
     values: Matrix  # over the scene, coarser than its pixels
 
     @property
+    def relative(self) -> Matrix:
+        return self.values / max(self.values.max(), 1e-12)
+
+    @property
     def peak(self) -> tuple[float, float]:
         """As shares of the scene's width and height."""
         y, x = (

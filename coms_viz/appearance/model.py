@@ -10,6 +10,8 @@ from coms_viz.appearance.densities import Density, fit_density
 from coms_viz.appearance.points import Points, make_tuples
 from coms_viz.appearance.settings import Appearance
 from coms_viz.arrays import Array, Indices, Matrix, Vector
+from coms_viz.copula.gaussian import correlation
+from coms_viz.copula.marginals import normal_scores
 from coms_viz.errors import InputError
 
 LEAST_POINTS = 10
@@ -72,6 +74,21 @@ class ObjectModel:
 
     def components(self, values: Matrix) -> Matrix:
         return self.unmix(self.space(values))
+
+    def dependence(self, views: Sequence[Points]) -> tuple[Matrix, Matrix]:
+        """How strongly each pair of features is tied, and each pair of components.
+
+        It is the stronger correlation of the values or of their sizes: ICA aims at both.
+        """
+        values = np.vstack([view.values for view in views])
+
+        def strengths(columns: Matrix) -> Matrix:
+            forms = (columns, np.abs(columns - np.median(columns, axis=0)))
+            return np.max(
+                [np.abs(correlation(normal_scores(form, margins="rank"))) for form in forms], axis=0
+            )
+
+        return strengths(values), strengths(self.components(values))
 
     def log_likelihoods(self, values: Matrix, tuples: Indices) -> Vector:
         """One for each tuple: the sum over the components, as a density in the common space."""

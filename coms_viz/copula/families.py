@@ -40,7 +40,7 @@ class PairCopula:
     def with_tau(
         cls, family: str, tau: float, *, rotation: int = 0, freedom: float = 4
     ) -> "PairCopula":
-        """The member with Kendall's tau. A lopsided family takes a quarter turn if the sign needs it."""
+        """The member with Kendall's tau. A lopsided family turns by 90° if the sign needs it."""
         if not lookup(FAMILIES, family, "family").rotates:
             rotation = 0
         elif (tau < 0) != (rotation in (90, 270)):

@@ -38,7 +38,10 @@ class Comparison:
     @property
     def verdict(self) -> str:
         if self.tied > 0.2:
-            return f"{self.tied:.0%} of these points share one value, which no continuous copula can match."
+            return (
+                f"{self.tied:.0%} of these points share one value,"
+                " which no continuous copula can match."
+            )
         best, gaussian = self.fits[0], self.of("gaussian")
         gap = self.largest_gap(gaussian)
         # Independent draws from the fitted model itself stray by about 0.6 / sqrt(m).
@@ -58,7 +61,10 @@ class Comparison:
         if gaussian.bic - best.bic < 10:
             return text + " No other family does clearly better."
         corners = "It" if best.copula.tails.max() < 0.01 else "With more points in its corners, it"
-        return f"{text} {best.copula.title} ranks first. {corners} is off by {self.largest_gap(best):.3f}."
+        return (
+            f"{text} {best.copula.title} ranks first. {corners} is off by"
+            f" {self.largest_gap(best):.3f}."
+        )
 
 
 def compare_families(pair: Matrix) -> Comparison:
@@ -82,5 +88,5 @@ def _fit(family: str, u: Matrix) -> Fit:
         PairCopula.fit(family, u) if np.ptp(u, axis=0).all() else PairCopula.with_tau(family, 0)
     )
     likelihood, free = float(np.log(copula.pdf(u)).sum()), len(copula.parameters)
-    penalties = 2 * free, np.log(len(u)) * free
-    return Fit(copula, likelihood, *(p - 2 * likelihood for p in penalties), copula.cdf(mesh(AXIS)))
+    aic, bic = (penalty * free - 2 * likelihood for penalty in (2, float(np.log(len(u)))))
+    return Fit(copula, likelihood, aic, bic, copula.cdf(mesh(AXIS)))

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
-from scipy.special import ndtr
 
 from coms_viz.arrays import Array, Matrix, Vector
-from coms_viz.copula.marginals import kernel_estimate, normal_density
+from coms_viz.copula.marginals import kernel_estimate
 
 # Densities diverge at the corners, so they are drawn on an interior grid.
-INTERIOR = np.linspace(0.02, 0.98, 33)
+INTERIOR = np.linspace(0.02, 0.98, 29)
 ELLIPSE_SHARES = (0.5, 0.9)
 
 
@@ -38,9 +37,6 @@ class Curve:
     def of(cls, values: Vector, at: Vector) -> "Curve":
         return cls(at, *kernel_estimate(values, at))
 
-    def quantile(self, u: Array) -> Array:
-        return np.interp(u, self.cdf, self.at)
-
 
 def span(values: Vector, count: int, *, trim: float = 0.0) -> Vector:
     """Evenly spaced places that cover a sample, with a margin."""
@@ -65,10 +61,6 @@ def joint_grid(copula: Bivariate, first: Curve, second: Curve) -> Grid:
     """Sklar's theorem: the copula's density times the marginals'."""
     u = np.clip(mesh(first.cdf, second.cdf), 1e-3, 1 - 1e-3)
     return Grid(first.at, second.at, copula.pdf(u) * np.outer(second.density, first.density))
-
-
-def normal_curve(at: Vector) -> Curve:
-    return Curve(at, normal_density(at), ndtr(at))
 
 
 def ellipse(mean: Vector, covariance: Matrix, share: float) -> Matrix:

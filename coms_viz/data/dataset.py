@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import zipfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -9,18 +10,55 @@ from functools import cached_property
 from pathlib import Path
 
 from coms_viz.data import images, video
-from coms_viz.data.files import File, list_files, natural_key
+from coms_viz.data.files import File, list_files, natural_key, single_file
 from coms_viz.data.folders import Side, folder_labels, prefix_labels
 from coms_viz.data.video import Shot
 from coms_viz.errors import InputError
 
 # An extension only saves a look at the content, or marks a file as worth naming when it fails.
 _IMAGE_SUFFIXES = frozenset(
-    ".jpg .jpeg .jpe .jfif .png .webp .avif .heic .heif .tif .tiff .gif .bmp .jp2 .ppm .pgm .pbm"
-    " .jxl .psd .svg .eps .exr".split()
+    [
+        ".jpg",
+        ".jpeg",
+        ".jpe",
+        ".jfif",
+        ".png",
+        ".webp",
+        ".avif",
+        ".heic",
+        ".heif",
+        ".tif",
+        ".tiff",
+        ".gif",
+        ".bmp",
+        ".jp2",
+        ".ppm",
+        ".pgm",
+        ".pbm",
+        ".jxl",
+        ".psd",
+        ".svg",
+        ".eps",
+        ".exr",
+    ]
 )
-_VIDEO_SUFFIXES = frozenset(".mp4 .m4v .mov .avi .mkv .webm .mpg .mpeg .wmv .flv .mts .ogv".split())
-_RAW_SUFFIXES = frozenset(".dng .cr2 .cr3 .nef .arw .raf .orf .rw2".split())
+_VIDEO_SUFFIXES = frozenset(
+    [
+        ".mp4",
+        ".m4v",
+        ".mov",
+        ".avi",
+        ".mkv",
+        ".webm",
+        ".mpg",
+        ".mpeg",
+        ".wmv",
+        ".flv",
+        ".mts",
+        ".ogv",
+    ]
+)
+_RAW_SUFFIXES = frozenset([".dng", ".cr2", ".cr3", ".nef", ".arw", ".raf", ".orf", ".rw2"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +72,15 @@ class LabelReport:
     unmatched_rows: tuple[str, ...]  # name no file of the dataset
     files_without_row: tuple[str, ...]  # keep the labels that they had
     changes: tuple[tuple[str, tuple[str, ...], tuple[str, ...]], ...]  # path, before, after
+
+    def rows(self) -> list[dict[str, str]]:
+        changed = [
+            (path, f"{', '.join(old) or 'no label'} → {', '.join(new) or 'no label'}")
+            for path, old, new in self.changes
+        ]
+        unmatched = [(name, "matches no file") for name in self.unmatched_rows]
+        unlisted = [(path, "has no row") for path in self.files_without_row]
+        return [{"file": path, "outcome": what} for path, what in changed + unmatched + unlisted]
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +104,15 @@ class Item:
     def label(self) -> str | None:
         """The item's class: its label, if it has exactly one."""
         return self.labels[0] if len(self.labels) == 1 else None
+
+    @property
+    def times(self) -> dict[str, float]:
+        """A shot's start and end, in seconds."""
+        return (
+            dict(zip(("start", "end"), (round(t, 3) for t in self.shot.seconds), strict=True))
+            if self.shot
+            else {}
+        )
 
     def picture(self) -> images.Picture:
         if self.shot:
@@ -85,7 +141,8 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """Changes when any file or label does."""
-        listing = [(i.path, i.file.stamp, i.labels, i.side) for i in self.items + self.videos]
+        listing: list[object] = [self.label_report]
+        listing += [(i.path, i.file.stamp, i.labels, i.side) for i in self.items + self.videos]
         return hashlib.sha256(ascii(listing).encode()).hexdigest()
 
     @cached_property
@@ -108,7 +165,9 @@ class Dataset:
 
 
 def scan(location: Path) -> Dataset:
-    """List a folder or a zip, taking classes from its folders."""
+    """List a folder or a zip, taking classes from its folders; or a single image or video."""
+    if location.is_file() and not zipfile.is_zipfile(location) and _kind(single_file(location)):
+        return from_files(location.name, [single_file(location)])
     return from_files(location.resolve().name, list_files(location))
 
 

@@ -48,7 +48,7 @@ class File:
         if self.size <= limits.MAX_FILE_BYTES or self.member is not None:
             return hashlib.sha256(self.read()).hexdigest()
         with self._open() as stream:  # a long video
-            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
     @contextlib.contextmanager
     def _open(self) -> Iterator[IO[bytes]]:
@@ -153,7 +153,7 @@ def _walk(folder: str, prefix: str, above: frozenset[str]) -> Iterator[File]:
             continue
         if entry.is_dir():
             yield from _walk(entry.path, path + "/", above | {real})
-        elif entry.is_file() or entry.is_symlink() and not os.path.exists(entry.path):
+        elif entry.is_file() or (entry.is_symlink() and not os.path.exists(entry.path)):
             try:
                 yield _plain_file(path, entry.path)
             except OSError:  # gone already; reading it will name it as skipped

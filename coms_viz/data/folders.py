@@ -3,7 +3,8 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Literal
 
 Side = Literal["train", "test"]
@@ -35,9 +36,14 @@ def prefix_labels(paths: Sequence[str]) -> list[str | None]:
     return prefixes
 
 
+def shared_start(folders: Iterable[Sequence[str]]) -> int:
+    """How many leading parts all these folders have in common."""
+    return len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*folders, strict=False))))
+
+
 def _sides(folders: list[_Folder]) -> dict[_Folder, tuple[_Folder, Side | None]]:
     """Take the train, validation or test part out of each folder's path."""
-    shared = len(os.path.commonprefix(folders))
+    shared = shared_start(folders)
     found: dict[_Folder, tuple[_Folder, str]] = {}
     for folder in folders:
         named = [
@@ -57,7 +63,7 @@ def _sides(folders: list[_Folder]) -> dict[_Folder, tuple[_Folder, Side | None]]
 
 
 def _class_names(folders: set[_Folder]) -> dict[_Folder, str | None]:
-    shared = len(os.path.commonprefix(list(folders)))
+    shared = shared_start(folders)
     below = {folder: folder[shared:] for folder in folders}
     holding = set(below.values()) - {()}
     # A folder with images of its own is a class, and what lies inside it belongs to that class.
@@ -66,7 +72,7 @@ def _class_names(folders: set[_Folder]) -> dict[_Folder, str | None]:
         for folder, part in below.items()
     }
     classes = set(owner.values()) - {()}
-    ending = len(os.path.commonprefix([name[::-1] for name in classes])) if len(classes) > 1 else 0
+    ending = shared_start(name[::-1] for name in classes) if len(classes) > 1 else 0
     trimmed = {name: name[: len(name) - ending] or name for name in classes}
     by_last_part = len({name[-1] for name in trimmed.values()}) == len(trimmed)
     return {

@@ -161,7 +161,7 @@ def _rgb(image: Image.Image) -> Pixels:
 
 
 def _eight_bits(values: Array) -> Array:
-    """Rescale from the depth that the values use, which may be less than the depth that holds them."""
+    """Rescale from the depth that the values use, which may be less than what holds them."""
     if values.dtype.kind == "f":
         values = np.nan_to_num(values, posinf=0, neginf=0)
     low, high = min(float(values.min()), 0.0), float(values.max())

@@ -14,6 +14,7 @@ from itertools import islice
 from coms_viz.data import limits
 from coms_viz.data.dataset import Dataset, Item, LabelReport
 from coms_viz.data.files import clean_path
+from coms_viz.data.folders import shared_start
 from coms_viz.data.tables import unescape_cell
 from coms_viz.errors import InputError
 
@@ -64,12 +65,12 @@ class _Finder:
 
     @cached_property
     def wrapper(self) -> str:
-        start = os.path.commonprefix([item.path for item in self.items])
-        return _tidy(start[: start.rfind("/") + 1]).casefold()
+        folders = [item.path.split("/")[:-1] for item in self.items]
+        return "".join(f"{_tidy(part).casefold()}/" for part in folders[0][: shared_start(folders)])
 
 
 def apply_table(dataset: Dataset, table: bytes) -> Dataset:
-    """Label a dataset from a CSV. Repeat a file's row, or part labels by ";", to give it several."""
+    """Label a dataset from a CSV. Repeated rows, or ";" in a cell, give several labels."""
     finder = _Finder(dataset.items)
     rows = _rows(table, finder)
     header, file_column, label_columns = _columns(rows, finder)
@@ -144,7 +145,8 @@ def _rows(table: bytes, finder: _Finder) -> list[tuple[int, list[str]]]:
         if not named_files(separator):
             example = finder.items[0].path if finder.items else "coast/1.jpg"
             raise InputError(
-                f"No row of the table names a file of the dataset and a label, as in: {example},coast"
+                "No row of the table names a file of the dataset and a label, as in:"
+                f" {example},coast"
             )
         rows = list(split(separator))
     except csv.Error as error:
@@ -173,12 +175,8 @@ def _columns(
         labels = [column for column, name in enumerate(names) if _LABEL_HEADER.fullmatch(name)]
         files = [column for column in hits if column not in labels and column < len(names)]
         if labels and files:
-            titled = lambda c: (
-                bool(_FILE_HEADER.fullmatch(names[c])) and names[c] != "id",
-                hits[c],
-                -c,
-            )
-            return (line, cells), max(files, key=titled), labels
+            titled = [c for c in files if _FILE_HEADER.fullmatch(names[c]) and names[c] != "id"]
+            return (line, cells), max(sorted(titled or files), key=hits.__getitem__), labels
     file_column = max(hits, key=lambda column: (hits[column], -column))
     filled = {c for _, cells in rows[first:] for c, cell in enumerate(cells) if cell.strip()}
     others = sorted(filled - {file_column})

@@ -25,22 +25,26 @@ def unescape_cell(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
+def column_names(rows: Sequence[Row]) -> list[str]:
+    return list(dict.fromkeys(column for row in rows for column in row))
+
+
 def to_csv(rows: Sequence[Row]) -> bytes:
     """UTF-8 with the mark that Excel needs."""
-    columns = list(dict.fromkeys(column for row in rows for column in row)) or ["file", "label"]
+    columns = column_names(rows) or ["file", "label"]
     text = io.StringIO()
     writer = csv.writer(text)
-    for cells in [columns, *([row.get(column) for column in columns] for row in rows)]:
+    lines: list[Sequence[object]] = [columns, *([row.get(c) for c in columns] for row in rows)]
+    for cells in lines:
         writer.writerow(escape_cell(cell) if isinstance(cell, str) else cell for cell in cells)
     return text.getvalue().encode("utf-8-sig")
 
 
 def item_rows(item: Item, **columns: object) -> list[Row]:
     """One row for each of an item's labels, in the form that loads back as labels."""
-    times: dict[str, float] = {}
-    if item.shot:
-        times = {"start": round(item.shot.seconds[0], 3), "end": round(item.shot.seconds[1], 3)}
-    return [{"file": item.path, "label": name, **times, **columns} for name in item.labels or ("",)]
+    return [
+        {"file": item.path, "label": name, **item.times, **columns} for name in item.labels or ("",)
+    ]
 
 
 def to_zip(items: Iterable[Item]) -> bytes:

@@ -15,6 +15,7 @@ import time
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 from coms_viz.data import limits
@@ -31,7 +32,7 @@ _ID = re.compile(r"[0-9a-f]{32}")
 class Upload:
     id: str
     name: str
-    kind: str  # "dataset", "photos" or "labels"
+    kind: str  # "dataset", "classes" (typed one at a time), "photos" or "labels"
     owner: str  # a digest of the owner's secret
     expires: float
 
@@ -51,10 +52,41 @@ class Upload:
         ]
         check_count(files)
         files.sort(key=lambda file: natural_key(file.path))
-        return replace(from_files(self.name, files), private_cache=self.folder)
+        dataset = replace(from_files(self.name, files), private_cache=self.folder)
+        if self.kind == "classes":  # even a single one, which would pass for a wrapping folder
+            return dataset.with_labels([(item.path.partition("/")[0],) for item in dataset.items])
+        return dataset
 
     def table(self) -> bytes:
-        return list_files(self.folder / "loose.zip")[0].read()
+        return list_files(next(self.folder.glob("*.zip")))[0].read()
+
+    def add(self, files: Sequence[tuple[str, bytes]]) -> None:
+        """Keep named files, of which any may be a zip. If they cannot be used, none is kept."""
+        before = set(self.folder.glob("*.zip"))
+        try:
+            if _used_bytes() + sum(len(data) for _, data in files) > limits.upload_bytes():
+                raise InputError("The space for uploads is full. Delete one, or let some expire.")
+            self._write(files, len(before))
+            if self.kind != "labels":
+                self.dataset()
+        except (OSError, InputError) as error:
+            for part in set(self.folder.glob("*.zip")) - before:
+                part.unlink(missing_ok=True)
+            if isinstance(error, OSError):
+                raise InputError(f"The upload cannot be stored ({error.strerror}).") from error
+            raise
+
+    def _write(self, files: Sequence[tuple[str, bytes]], first: int) -> None:
+        parts = (self.folder / f"{number:06}.zip" for number in count(first))
+        taken: set[str] = set()
+        with zipfile.ZipFile(next(parts), "w") as loose:
+            for path, data in files:
+                if self.kind in ("dataset", "photos") and path.lower().endswith(".zip"):
+                    if not zipfile.is_zipfile(io.BytesIO(data)):
+                        raise InputError(f"{path} is not a complete zip file.")
+                    next(parts).write_bytes(data)
+                else:
+                    loose.writestr(distinct(clean_path(path), taken), data)
 
     def delete(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -65,31 +97,15 @@ def new_secret() -> str:
 
 
 def store(files: Sequence[tuple[str, bytes]], *, name: str, kind: str, secret: str) -> Upload:
-    """Keep named files, of which any may be a zip. A batch that cannot be used is not kept."""
     expire()
     expires = time.time() + 3600 * limits.upload_hours()
     upload = Upload(new_secret(), name, kind, _digest(secret), expires)
     try:
-        used = sum(path.stat().st_size for path in _root().glob("*/*"))
-        if used + sum(len(data) for _, data in files) > limits.upload_bytes():
-            raise InputError(
-                "The space for uploads is full. Delete one, or wait for some to expire."
-            )
         _root().mkdir(mode=0o700, parents=True, exist_ok=True)
         upload.folder.mkdir(mode=0o700)
         record = {"version": FORMAT_VERSION, **vars(upload)}
         (upload.folder / "upload.json").write_text(json.dumps(record))
-        taken: set[str] = set()
-        with zipfile.ZipFile(upload.folder / "loose.zip", "w") as loose:
-            for number, (path, data) in enumerate(files):
-                if kind != "labels" and path.lower().endswith(".zip"):
-                    if not zipfile.is_zipfile(io.BytesIO(data)):
-                        raise InputError(f"{path} is not a complete zip file.")
-                    (upload.folder / f"{number}.zip").write_bytes(data)
-                else:
-                    loose.writestr(distinct(clean_path(path), taken), data)
-        if kind != "labels":
-            upload.dataset()
+        upload.add(files)
     except OSError as error:
         upload.delete()
         raise InputError(f"The upload cannot be stored ({error.strerror}).") from error
@@ -130,3 +146,11 @@ def _root() -> Path:
 
 def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def _used_bytes() -> int:
+    total = 0
+    for path in _root().glob("*/*"):
+        with contextlib.suppress(FileNotFoundError):  # expired meanwhile
+            total += path.stat().st_size
+    return total

@@ -25,7 +25,8 @@ class ScaleSpace:
     def octaves(self) -> list[list[Array]]:
         """Level i of an octave is blurred by BASE_SIGMA * 2 ** ((i - 1) / LEVELS) of its pixels."""
         sigmas = BASE_SIGMA * 2 ** (np.arange(-1, LEVELS + 1) / LEVELS)
-        first, octaves = blur(self.image, np.sqrt(sigmas[0] ** 2 - 0.25)), []
+        first = blur(self.image, np.sqrt(sigmas[0] ** 2 - 0.25))
+        octaves: list[list[Array]] = []
         while min(first.shape) >= 12 or not octaves:
             levels = [first]
             for step in np.sqrt(np.diff(sigmas**2)):

@@ -50,11 +50,15 @@ class Dino(Extractor):
     def notice(self) -> str | None:
         if not (find_spec("torch") and find_spec("transformers")):
             raise InputError(
-                'The dino preset needs an extra. In the project\'s folder, run: pip install ".[dino]"'
+                "The dino preset needs an extra. In the project's folder, run:"
+                ' pip install ".[dino]"'
             )
         if self._local_folder():
             return None
-        return f"The dino preset will download {MODEL} (88 MB) from Hugging Face, once. No image is sent."
+        return (
+            f"The dino preset will download {MODEL} (88 MB) from Hugging Face, once."
+            " No image is sent."
+        )
 
     def prepare(self, progress: Progress = silent) -> None:
         if self.notice():
@@ -70,7 +74,7 @@ class Dino(Extractor):
         by_shape = defaultdict(list)
         for index, pixels in enumerate(resized):
             by_shape[pixels.shape].append(index)
-        results = {}
+        results: dict[int, Measurements] = {}
         for (height, width, _), indices in by_shape.items():
             y, x = (np.mgrid[: height // _PATCH, : width // _PATCH].reshape(2, -1) + 0.5) * _PATCH
             spots = Spots(x / width, y / height, np.full(len(x), _PATCH / width))

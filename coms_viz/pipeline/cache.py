@@ -88,7 +88,7 @@ class Cache:
 
     @contextlib.contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection | None]:
-        """A transaction, or None where the cache is out of use. Its errors don't reach the caller."""
+        """A transaction whose errors don't reach the caller; None if the cache is out of use."""
         database = None
         with self._forgiving():
             if not self._private:  # a deleted upload's folder must not come back
@@ -111,7 +111,8 @@ class Cache:
                     self._path.unlink()
             elif not self._private:
                 _warn_once(
-                    f"The cache in {self._path.parent} cannot be used ({error}). Results are not kept."
+                    f"The cache in {self._path.parent} cannot be used ({error})."
+                    " Results are not kept."
                 )
 
 
@@ -121,7 +122,8 @@ def _connect(path: Path) -> sqlite3.Connection:
         # Checksums catch what a power cut may damage, so writes need not wait for the disk.
         database.executescript(
             "PRAGMA synchronous = OFF;"
-            "CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB, checksum INTEGER)"
+            "CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB,"
+            " checksum INTEGER)"
         )
     except sqlite3.Error:
         database.close()
@@ -131,7 +133,10 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 def _evict(database: sqlite3.Connection) -> None:
     """Drop the oldest entries while the cache is over its limit."""
-    used = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
+    used = (
+        "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count,"
+        " pragma_freelist_count, pragma_page_size"
+    )
     oldest = (
         "DELETE FROM results WHERE rowid IN (SELECT rowid FROM results ORDER BY rowid LIMIT 64)"
     )

@@ -45,9 +45,12 @@ PRESETS = {
 }
 
 
+def find_preset(name: str | Preset) -> Preset:
+    return name if isinstance(name, Preset) else lookup(PRESETS, name.strip().lower(), "preset")
+
+
 def find_presets(names: str | Preset) -> tuple[Preset, ...]:
     """One preset, or several joined by "+", whose signatures then stand side by side."""
     if isinstance(names, Preset):
         return (names,)
-    wanted = dict.fromkeys(name.strip().lower() for name in names.split("+"))
-    return tuple(lookup(PRESETS, name, "preset") for name in wanted)
+    return tuple(dict.fromkeys(map(find_preset, names.split("+"))))

@@ -1,5 +1,6 @@
 """A dataset's signatures, thumbnails and descriptor samples, gathered into arrays."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -52,6 +53,14 @@ class Table:
     def key(self) -> bytes:
         """Names the table in the cache."""
         return make_key(self.recipe, self.digests)
+
+    def mark(self, row: int) -> str:
+        """A short name for a row, fit for a URL."""
+        return hashlib.sha256(self.items[row].path.encode()).hexdigest()[:10]
+
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        return {self.mark(row): row for row in range(len(self))}
 
     @cached_property
     def classes(self) -> tuple[str, ...]:
@@ -131,6 +140,15 @@ def thumbnails(dataset: Dataset, items: Sequence[Item]) -> list[bytes | None]:
     for index, _, outcome in Extraction(dataset.only(items), [Thumbnail()]):
         found[index] = outcome if isinstance(outcome, bytes) else None
     return found
+
+
+def with_unreadable_named(dataset: Dataset) -> Dataset:
+    failures = (
+        Skipped(dataset.items[index].path, str(outcome))
+        for index, _, outcome in Extraction(dataset, [Thumbnail()])
+        if isinstance(outcome, InputError)
+    )
+    return replace(dataset, skipped=(*dataset.skipped, *failures))
 
 
 def small_pictures(

@@ -110,7 +110,7 @@ class Coms(Encoder):
         return np.where(space.odd[:, None], (by_bin + by_bin[..., ::-1]) / 2, by_bin)
 
     def _groups(self, space: Space) -> list[Indices]:
-        """A mirror flips the correlation of an odd with an even dimension, so those are left out."""
+        """A mirror flips the correlation of an odd with an even dimension, so none is kept."""
         if self.mirror and space.odd.any():
             return [np.flatnonzero(~space.odd), np.flatnonzero(space.odd)]
         return [np.arange(len(space))]

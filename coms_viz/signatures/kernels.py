@@ -113,7 +113,7 @@ def _over_blocks(distance: Callable[[Array, Array], Matrix]) -> Distance:
 
 
 def bhattacharyya(left: Array, right: Array) -> Matrix:
-    """Between every Gaussian copula of one stack of correlation matrices and every one of another."""
+    """Between the Gaussian copulas of two stacks of correlation matrices, pair by pair."""
 
     def half_log_determinant(stack: Array) -> Array:
         return np.log(np.linalg.cholesky(stack).diagonal(axis1=1, axis2=2)).sum(axis=1)

@@ -82,7 +82,8 @@ class Machine:
     @cached_property
     def centre(self) -> Vector:
         """The average training signature."""
-        return sum(widen(block).sum(axis=0) for block in _blocks(self.anchors)) / len(self.anchors)
+        sums = [widen(block).sum(axis=0) for block in _blocks(self.anchors)]
+        return np.sum(sums, axis=0) / len(self.anchors)
 
     @cached_property
     def held_out_scores(self) -> Matrix:
@@ -170,7 +171,7 @@ class Machine:
 
 
 def ranking_loss(scores: Matrix, members: Mask) -> Vector:
-    """A smooth count of each item's errors: how its worst own class ranks against the best other."""
+    """A smooth count of each item's errors: its worst own class against the best other."""
     own = np.where(members, scores, np.inf).min(axis=1)
     other = np.where(members, -np.inf, scores).max(axis=1)
     margin = np.where(np.isinf(own), 0, own) - np.where(np.isinf(other), 0, other)

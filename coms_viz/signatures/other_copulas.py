@@ -1,4 +1,4 @@
-"""The signatures that the COMS paper proposes next: Student t and Clayton in the Gaussian's place."""
+"""What the COMS paper proposes next: Student t and Clayton in the Gaussian's place."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -16,7 +16,6 @@ from coms_viz.signatures.encoder import Part
 
 _FREEDOMS = (4, 8, 16, 32, 128)
 _SCORE_GRID = np.linspace(-6, 6, 4097)
-_PAIRS = 20_000
 _RIDGE = 1e-3
 
 
@@ -70,10 +69,10 @@ def likeliest_freedom(scores: Matrix) -> int:
     return max(_FREEDOMS, key=lambda nu: student_correlation(_t_quantiles(some, nu), nu, 2)[1])
 
 
-def kendall_matrix(values: Matrix) -> Matrix:
-    """Kendall's tau-b of every pair of columns, from all pairs of rows or an even spread of them."""
+def kendall_matrix(values: Matrix, pairs: int = 20_000) -> Matrix:
+    """Kendall's tau-b of all pairs of columns, from at most about `pairs` pairs of rows."""
     m, k = values.shape
-    count = min(m - 1, max(1, _PAIRS // m))
+    count = min(m - 1, max(1, pairs // m))
     agreement = np.zeros((k, k))
     for shift in np.rint(np.arange(1, count + 1) * m / (count + 1)).astype(int):
         signs = np.sign(values - np.roll(values, shift, axis=0))

@@ -106,7 +106,7 @@ class ClaytonCOMS(COMS):
 
 
 class MultiMEDA(MEDA):
-    """Features whose inner product is the product of the marginals' overlaps, to a tempering power."""
+    """Features whose inner product is a power of the product of the marginals' overlaps."""
 
     def fit(self, X: Sets, y: object = None) -> Self:
         super().fit(X)
@@ -166,7 +166,7 @@ class MVN(_Signature):
 
 @dataclass(repr=False, eq=False)
 class SignatureSVM(ClassifierMixin, BaseEstimator):
-    """A signature (COMS by default) and one-vs-all SVMs that tune themselves on the training set."""
+    """A signature (COMS by default) and one-vs-all SVMs, tuned on the training set."""
 
     signature: Any = None
     kernel: str = "rbf"

@@ -1,0 +1,102 @@
+"""A picture with things drawn over it. Places are shares of its width and height."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+import plotly.graph_objects as go
+
+from coms_viz.arrays import Matrix, Pixels, Vector
+from coms_viz.data import images
+from coms_viz.features.descriptors import Spots
+from coms_viz.plots import style
+from coms_viz.plots.style import Spec
+
+_FOR, _AGAINST = (255, 140, 0), (30, 110, 255)
+MARK = "#ffe14d"  # shows on most photos, in either theme
+
+
+def over_photo(
+    pixels: Pixels, traces: Sequence[Spec] = (), title: str = "", **layout: Any
+) -> go.Figure:
+    backdrop = {
+        "source": style.data_uri(images.jpeg(images.within(pixels, 720), 80)),
+        "xref": "x",
+        "yref": "y",
+        "x": 0,
+        "y": 0,
+        "sizex": 1,
+        "sizey": 1,
+        "sizing": "stretch",
+        "layer": "below",
+    }
+    hidden = {"visible": False, "constrain": "domain"}
+    return style.figure(
+        traces or [style.dots(np.zeros((1, 2)), opacity=0, hoverinfo="skip")],
+        title,
+        images=[backdrop],
+        xaxis={"range": [0, 1], "constraintoward": "left", **hidden},
+        yaxis={
+            "range": [1, 0],
+            "scaleanchor": "x",
+            "scaleratio": pixels.shape[0] / pixels.shape[1],
+            "constraintoward": "top",
+            **hidden,
+        },
+        **layout,
+    )
+
+
+def keypoints(
+    pixels: Pixels, spots: Spots, title: str = "", shades: Vector | None = None
+) -> go.Figure:
+    """Discs sized by scale; `shades`, if given, colour them."""
+    marker: Spec = {"line": {"width": 1, "color": "#14161a"}}
+    if shades is not None:
+        low, high = np.quantile(shades, [0.02, 0.98]).tolist()
+        marker |= {
+            "color": style.compact(shades),
+            "colorscale": style.SEQUENTIAL,
+            "cmin": low,
+            "cmax": high,
+            "colorbar": style.colour_bar(),
+        }
+    sizes = style.compact(np.clip(np.sqrt(spots.radius) * 36, 4, 24))
+    discs = style.dots(
+        np.c_[spots.x, spots.y], MARK, sizes, 0.6 if shades is None else 0.9, marker=marker
+    )
+    return over_photo(pixels, [style.linked(discs)], title, dragmode="lasso")
+
+
+def region(pixels: Pixels, box: Sequence[float] | None, title: str = "") -> go.Figure:
+    """A picture on which a rectangle can be dragged."""
+    corners = style.dots(np.array([[0, 0], [1, 1]]), opacity=0, hoverinfo="none")
+    traces = [corners]
+    if box:
+        left, top, right, bottom = box
+        traces.append(
+            outline(np.array([[left, top], [right, top], [right, bottom], [left, bottom]]))
+        )
+    return over_photo(pixels, traces, title, dragmode="select", selectdirection="d")
+
+
+def outline(corners: Matrix) -> Spec:
+    return style.path(np.vstack([corners, corners[:1]]), style.HIGHLIGHT, 3)
+
+
+def evidence(pixels: Pixels, heat: Matrix, limit: float, title: str = "") -> go.Figure:
+    """Orange for a class and blue against it, over the photo in grey."""
+    small = images.within(pixels, 560)
+    strength = images.resize((heat / max(limit, 1e-12)).astype(np.float32), *small.shape[1::-1])
+    paint = np.where(strength[..., None] > 0, _FOR, _AGAINST)
+    cover = 0.8 * np.minimum(np.abs(strength), 1)[..., None]
+    painted = (30 + 200 * images.grey(small))[..., None] * (1 - cover) + paint * cover
+    return over_photo(painted.astype(np.uint8), title=title)
+
+
+def heat_over(pixels: Pixels, heat: Matrix) -> Pixels:
+    """`heat` runs from 0 to 1."""
+    levels = cv2.convertScaleAbs(images.resize(heat, *pixels.shape[1::-1]).clip(0, 1), alpha=255)
+    colours = cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO)[..., ::-1]
+    return (0.62 * colours + 97 * images.grey(pixels)[..., None]).astype(np.uint8)

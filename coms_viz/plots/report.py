@@ -1,0 +1,142 @@
+"""A dataset's report as one HTML file that opens offline."""
+
+from collections.abc import Sequence
+from html import escape
+
+import plotly.graph_objects as go
+from plotly.offline import get_plotlyjs
+
+from coms_viz.analysis.inspection import Finding
+from coms_viz.analysis.results import comparison_rows
+from coms_viz.analysis.survey import Survey
+from coms_viz.plots import figure_one, markup, matrices, scores, style
+
+_STYLE = f"""
+body {{ font: 16px/1.5 system-ui, sans-serif; color: {style.INK}; }}
+body {{ max-width: 1100px; margin: 2rem auto; padding: 0 1rem; }}
+h2 {{ margin-top: 2.5rem; border-bottom: 1px solid {style.GRID}; }}
+p, figcaption {{ color: {style.MUTED}; }}
+.pair {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(420px, 1fr)); gap: 1.5rem; }}
+.pictures {{ display: grid; grid-template-columns: repeat(auto-fill, 165px); gap: 1rem; }}
+figure {{ margin: 0; font-size: 13px; overflow-wrap: anywhere; }}
+{markup.TABLE_STYLE}"""
+_OFFLINE = (
+    "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline';"
+    " img-src data: blob:"
+)
+
+
+def report(survey: Survey) -> str:
+    dataset = survey.inspection.table.dataset
+    counts = [{"class": name, "images": count} for name, count in dataset.class_counts.items()]
+    body = [
+        f"<h1>{escape(dataset.name)}</h1>",
+        _say(
+            f"{len(dataset.items):,} images in {len(counts)} classes,"
+            f" described by coms-viz with the {survey.preset.name} preset."
+        ),
+        *map(_say, survey.notes),
+        *_classes(survey),
+        *_classifiers(survey),
+        "<h2>Findings</h2>",
+        *(
+            _findings(survey, title, findings)
+            for title, findings in survey.inspection.by_kind.items()
+        ),
+        "<h2>Files</h2>",
+        markup.table(counts) if counts else "",
+        "<h3>Skipped</h3>"
+        + markup.table([{"file": s.path, "reason": s.reason} for s in dataset.skipped])
+        if dataset.skipped
+        else "",
+    ]
+    return (
+        '<!doctype html><html lang="en"><head><meta charset="utf-8"><meta name="viewport"'
+        ' content="width=device-width">'
+        '<meta http-equiv="Content-Security-Policy"'
+        f' content="{_OFFLINE}"><title>{escape(dataset.name)}</title>'
+        f"<style>{_STYLE}</style><script>{get_plotlyjs()}</script></head><body>{''.join(body)}</body></html>"
+    )
+
+
+def _classes(survey: Survey) -> list[str]:
+    if not (classes := survey.classes):
+        return []
+    labels, pair = survey.shown_classes, classes.telling_pairs[0]
+    examples = [
+        [survey.thumbnails[item] for item in classes.examples(label, 4)] for label in labels
+    ]
+    names = [classes.dimensions[dimension] for dimension in pair]
+    parts = [
+        "<h2>How the classes differ</h2>",
+        _chart(
+            figure_one.figure_one(classes.panels(labels, pair), examples, names, classes.names),
+            figure_one.height(len(labels)),
+        ),
+        _say(
+            "The pair of dimensions whose dependence differs most among the classes, for"
+            f" {len(labels)} of {len(classes.names)} classes. Drag a surface to turn it."
+        ),
+    ]
+    if len(classes.names) > 1:
+        first, second = classes.nearest_pair
+        distances = _chart(matrices.class_distances(classes.distances, classes.names), 420)
+        differences = markup.table(classes.differences(first, second))
+        lead = _say(
+            f"The nearest classes are {classes.names[first]} (first) and"
+            f" {classes.names[second]} (second). They differ most in:"
+        )
+        parts.append(f'<div class="pair">{distances}<div>{lead}{differences}</div></div>')
+    return parts
+
+
+def _classifiers(survey: Survey) -> list[str]:
+    if not survey.results:
+        return []
+    coms = survey.results[0]
+    charts = _chart(scores.accuracies(survey.results), 300) + _chart(
+        matrices.confusion(coms.confusion, coms.classes), 420
+    )
+    return [
+        "<h2>How well they can be told apart</h2>",
+        f'<div class="pair">{charts}</div>',
+        _say(
+            f"Scored on held-out images, by {survey.protocol}."
+            " The confusion matrix is that of COMS."
+        ),
+        markup.table(comparison_rows(survey.results)),
+    ]
+
+
+def _findings(survey: Survey, title: str, findings: Sequence[Finding]) -> str:
+    shown = [finding for finding in findings if finding.item in survey.thumbnails][
+        : survey.most_findings
+    ]
+    cards = "".join(
+        f'<figure><img alt="" src="{style.data_uri(survey.thumbnails[f.item] or b"")}">'
+        f"<figcaption><b>{escape(f.item.path)}</b><br>{escape(f.evidence)}</figcaption></figure>"
+        for f in shown
+    )
+    count = (
+        f"The first {len(shown)} of {len(findings)} images."
+        if len(shown) < len(findings)
+        else ""
+        if findings
+        else "None found."
+    )
+    return f'<h3>{title}</h3>{_say(count)}<div class="pictures">{cards}</div>'
+
+
+def _chart(figure: go.Figure, height: int) -> str:
+    config = {"displaylogo": False, "showSendToCloud": False, "responsive": True}
+    return figure.to_html(
+        config,
+        include_plotlyjs=False,
+        full_html=False,
+        default_height=f"{height}px",
+        validate=False,
+    )
+
+
+def _say(words: str) -> str:
+    return f"<p>{escape(words)}</p>"

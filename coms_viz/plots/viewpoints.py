@@ -1,0 +1,91 @@
+"""The COMS paper's Figure 2."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from coms_viz.analysis.viewpoints import (
+    EDGES,
+    FINE,
+    GAUSSIAN_VARIANCE,
+    GAUSSIANS,
+    REACH,
+    WORDS,
+    Viewpoints,
+)
+from coms_viz.arrays import Matrix, Vector
+from coms_viz.copula.grids import ellipse
+from coms_viz.plots import matrices, style
+from coms_viz.plots.style import Spec
+
+
+def viewpoints(seen: Viewpoints) -> go.Figure:
+    centres = style.compact((EDGES[:-1] + EDGES[1:]) / 2)
+
+    def shaded(values: Matrix, at: Vector, high: float, **options: object) -> Spec:
+        return matrices.heat(
+            values,
+            0,
+            high,
+            x=style.compact(at),
+            y=style.compact(at),
+            showscale=False,
+            hoverinfo="skip",
+            **options,
+        )
+
+    bar = {
+        "type": "bar",
+        "base": -REACH,
+        "width": 0.9,
+        "marker": {"color": style.BLUE, "opacity": 0.6},
+        "hoverinfo": "skip",
+    }
+    first, second = (style.compact(3.5 * shares) for shares in seen.marginals)
+    arrows = np.stack([GAUSSIANS, seen.pulls, np.full_like(seen.pulls, np.nan)], axis=1).reshape(
+        -1, 2
+    )
+    heads = {"symbol": "arrow", "angleref": "previous", "size": [0, 12, 0] * len(GAUSSIANS)}
+    panels = {
+        "<b>MEDA</b>: two histograms": [
+            bar | {"x": centres, "y": first},
+            bar | {"y": centres, "x": second, "orientation": "h"},
+        ],
+        "<b>Multi-MEDA</b>: their product": [shaded(seen.product, centres, 0.2)],
+        "<b>COMS</b>: marginals × copula": [
+            shaded(seen.joint, FINE, float(seen.joint.max()), zsmooth="fast")
+        ],
+        "<b>Lattice</b>: counts in cells": [shaded(seen.lattice, centres, 0.2, xgap=1, ygap=1)],
+        "<b>BoW</b>: counts by word": [
+            shaded(seen.words, FINE, 0.45),
+            style.dots(WORDS, style.ORANGE, 9, 1),
+        ],
+        "<b>Fisher</b>: pulls on a mixture": [
+            *(
+                style.path(ellipse(mean, GAUSSIAN_VARIANCE * np.eye(2), 0.6), style.BLUE)
+                for mean in GAUSSIANS
+            ),
+            style.path(arrows, style.ORANGE, 3, mode="lines+markers", marker=heads),
+        ],
+    }
+    traces: list[Spec] = []
+    layout: Spec = {"annotations": []}
+    frame = {
+        "range": [-REACH, REACH],
+        "showticklabels": False,
+        "showgrid": False,
+        "showline": True,
+        "mirror": True,
+    }
+    for index, (title, own) in enumerate(panels.items()):
+        left, bottom = index % 3 / 3, 0.5 - index // 3 / 2
+        place, axes = style.subplot(
+            index + 1, (left, left + 0.315), (bottom, bottom + 0.43), frame, frame
+        )
+        traces += [
+            trace | place for trace in (style.dots(seen.points[:150], style.INK, 3, 0.5), *own)
+        ]
+        layout |= axes
+        layout["annotations"].append(
+            style.note(title, left, bottom + 0.43, xanchor="left", yanchor="bottom")
+        )
+    return style.figure(traces, barmode="overlay", **layout)
