@@ -1,0 +1,95 @@
+"""The list of commands, and those that start the app or write a file."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from coms_viz.cli import finding, options, output, scoring
+from coms_viz.cli.options import AsJson, DatasetPath, Labels, Output, PresetName
+from coms_viz.errors import InputError
+
+commands = typer.Typer(
+    help="See how an image becomes a probability distribution. With no command, start the app.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def app(
+    datasets: Annotated[list[Path] | None, typer.Argument(help="Folders or zips to offer.")] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535)] = None,
+) -> None:
+    """Start the app."""
+    from coms_viz.cli.launch import launch
+
+    launch(datasets or [], port)
+
+
+def signatures(
+    dataset: DatasetPath,
+    target: Output,
+    preset: PresetName = "dense",
+    labels: Labels = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write every image's COMS signature to a .npz file."""
+    from coms_viz.pipeline.export import signatures_file
+
+    output.check_target(target, dataset, labels)
+    presets = options.presets_named(preset)
+    with output.reporting() as progress:
+        table = options.table_of(dataset, labels, presets, progress)
+    output.write(target, signatures_file(table, presets))
+    output.finish(
+        table.dataset, as_json, {"images": len(table), "size": table.vectors.shape[1]}, {}
+    )
+
+
+def report(
+    dataset: DatasetPath,
+    target: Output,
+    preset: PresetName = "dense",
+    labels: Labels = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write an HTML report that opens offline."""
+    from coms_viz.analysis.survey import survey
+    from coms_viz.plots.report import report as render
+
+    output.check_target(target, dataset, labels)
+    chosen, *others = options.presets_named(preset)
+    if others:
+        raise InputError("A report takes one preset.")
+    with output.reporting() as progress:
+        found = survey(options.opened(dataset, labels, progress), chosen, progress)
+    output.write(target, render(found).encode())
+    output.finish(
+        found.inspection.table.dataset, as_json, {"images": len(found.inspection.table)}, {}
+    )
+
+
+def rebuild_bases() -> None:
+    """Refit the shipped bases and bin edges to the sample photos."""
+    from coms_viz.pipeline.bases import rebuild_shipped
+
+    for line in rebuild_shipped():
+        print(line)
+
+
+for command in (
+    app,
+    signatures,
+    scoring.evaluate,
+    scoring.predict,
+    finding.inspect,
+    finding.search,
+    scoring.concepts,
+    finding.objects,
+    finding.locate,
+    report,
+    rebuild_bases,
+):
+    commands.command()(command)

@@ -1,0 +1,127 @@
+"""Results on standard output; progress and remarks on standard error."""
+
+import json
+import math
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from coms_viz.data.dataset import Dataset, Skipped
+from coms_viz.data.tables import Row, column_names
+from coms_viz.errors import InputError
+from coms_viz.progress import Progress
+
+_MOST_REMARKS = 20
+
+
+def printable(text: str) -> str:
+    """A file's name must not be able to steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", text)
+
+
+def remark(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+@contextmanager
+def reporting() -> Iterator[Progress]:
+    """A bar on a terminal, and elsewhere one line for each stage."""
+    if not sys.stderr.isatty():
+        seen: set[str] = set()
+
+        def announce(stage: str, done: int, total: int) -> None:
+            if stage not in seen:
+                seen.add(stage)
+                remark(f"{stage}...")
+
+        yield announce
+        return
+    from rich.console import Console
+    from rich.progress import Progress as Bars
+
+    with Bars(console=Console(stderr=True), transient=True) as bars:
+        task = bars.add_task("Starting")
+
+        def advance(stage: str, done: int, total: int) -> None:
+            if stage != bars.tasks[0].description:
+                bars.reset(task, description=stage)
+            bars.update(task, completed=done, total=total)
+
+        yield advance
+
+
+def show_table(rows: Sequence[Row], title: str = "") -> None:
+    if title:
+        print(f"\n{title}" + ("" if rows else ": none"))
+    columns = column_names(rows)
+    cells = [
+        columns,
+        *([printable(str("" if row.get(c) is None else row[c])) for c in columns] for row in rows),
+    ]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for line in cells if rows else ():
+        print(
+            "  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip()
+        )
+
+
+def finish(
+    dataset: Dataset,
+    as_json: bool,
+    answer: dict[str, Any],
+    tables: Mapping[str, Sequence[Row]],
+    also_skipped: Iterable[Skipped] = (),
+) -> None:
+    """Print `answer` as one JSON object, or else the tables, and account for every file."""
+    skipped = list(dict.fromkeys([*dataset.skipped, *also_skipped]))
+    remarks = [f"Skipped {entry.path}: {entry.reason}" for entry in skipped]
+    answer = answer | {"skipped": [asdict(entry) for entry in skipped]}
+    if report := dataset.label_report:
+        answer |= {
+            "unmatched_rows": report.unmatched_rows,
+            "files_without_row": report.files_without_row,
+        }
+        remarks += [f"The row for {name} matches no file." for name in report.unmatched_rows]
+        remarks += [f"No row names {path}." for path in report.files_without_row]
+    if as_json:
+        print(json.dumps(_finite(answer)))
+    else:
+        for title, rows in tables.items():
+            show_table(rows, title)
+    for line in remarks[:_MOST_REMARKS]:
+        remark(line)
+    if len(remarks) > _MOST_REMARKS:
+        remark(f"...and {len(remarks) - _MOST_REMARKS} more; --json lists them all.")
+
+
+def check_target(path: Path, *inputs: Path | str | None) -> None:
+    """Refuse before the work is done, not after."""
+    if path.is_dir() or not path.absolute().parent.is_dir():
+        raise InputError(f"{path} cannot be written: it is a folder, or its folder does not exist.")
+    if any(given and path.resolve() == Path(given).resolve() for given in inputs):
+        raise InputError(f"{path} is an input, and would be overwritten. Choose another name.")
+
+
+def write(path: Path, content: bytes) -> None:
+    """An interrupted write leaves the old file whole."""
+    if path.exists() and not path.is_file():  # a device or a pipe
+        path.write_bytes(content)
+        return
+    partial = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    remark(f"Wrote {path}")
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _finite(entry) for key, entry in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value

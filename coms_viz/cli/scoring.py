@@ -1,0 +1,153 @@
+"""Commands that train classifiers."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from coms_viz.analysis.evaluation import Experiment
+from coms_viz.analysis.models import Setup, train
+from coms_viz.analysis.results import comparison_rows, precision_rows
+from coms_viz.analysis.search import labelled_as, rank_concept
+from coms_viz.analysis.splits import Protocol
+from coms_viz.cli import options as o
+from coms_viz.cli import output
+from coms_viz.data.tables import to_csv
+from coms_viz.pipeline.loading import open_dataset
+
+
+def evaluate(
+    dataset: o.DatasetPath,
+    preset: o.PresetName = "dense",
+    methods: o.MethodNames = "coms",
+    kernel: o.KernelName = "rbf",
+    train_per_class: o.TrainCount = None,
+    test_per_class: o.TestCount = None,
+    folds: o.Folds = None,
+    splits: o.Splits = None,
+    seed: int = 0,
+    refit: Annotated[
+        bool, typer.Option("--refit", help="Fit the basis to the training images.")
+    ] = False,
+    labels: o.Labels = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Score methods on held-out images: the dataset's own test folder, or else 5 folds."""
+    presets = o.presets_named(preset)
+    setups = [Setup(presets, name, kernel, refit) for name in o.method_names(methods)]
+    protocol = Protocol(train_per_class, test_per_class, folds, splits, seed)
+    with output.reporting() as progress:
+        experiment = Experiment.of(
+            o.table_of(dataset, labels, presets, progress), protocol, progress
+        )
+        results = [experiment.run(setup, progress) for setup in setups]
+    plan = experiment.plan
+    for note in plan.notes:
+        output.remark(note)
+    scores = {
+        result.setup.method_name: {
+            "accuracy": result.accuracy,
+            "std": result.std,
+            "splits": result.accuracies.tolist(),
+            "map": result.mean_average_precision,
+            "size": result.size,
+        }
+        for result in results
+    }
+    answer = {
+        "images": len(experiment.table),
+        "protocol": plan.description,
+        "duplicate_groups": plan.copy_groups,
+        "methods": scores,
+    }
+    tables = (
+        {}
+        if as_json
+        else {f"{len(experiment.table):,} images, {plan.description}": comparison_rows(results)}
+    )
+    output.finish(experiment.table.dataset, as_json, answer, tables, plan.left_out)
+
+
+def predict(
+    dataset: o.DatasetPath,
+    images: Annotated[Path, typer.Argument(help="An image, a folder or a zip to label.")],
+    target: Annotated[Path | None, typer.Option("--output", "-o", help="A CSV to write.")] = None,
+    preset: o.PresetName = "dense",
+    method: o.MethodName = "coms",
+    kernel: o.KernelName = "rbf",
+    labels: o.Labels = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Learn from DATASET, and give each of IMAGES a class."""
+    if target:
+        output.check_target(target, dataset, images, labels)
+    setup = Setup(o.presets_named(preset), method, kernel)
+    with output.reporting() as progress:
+        new = open_dataset(images, progress=progress)
+        table = o.table_of(dataset, labels, setup.presets, progress)
+        rows, skipped = train(table, setup, None, progress).label(new, progress)
+    if target:
+        output.write(target, to_csv(rows))
+    output.finish(
+        table.dataset,
+        as_json,
+        {"predictions": rows},
+        {} if target else {"Predictions": rows},
+        skipped,
+    )
+
+
+def concepts(
+    dataset: o.DatasetPath,
+    rank: Annotated[
+        str | None, typer.Option(help="List the unlabelled items likeliest to show this label.")
+    ] = None,
+    top: o.Top = 20,
+    preset: o.PresetName = "dense",
+    methods: o.MethodNames = "coms",
+    kernel: o.KernelName = "rbf",
+    train_per_class: o.TrainCount = None,
+    folds: o.Folds = None,
+    splits: o.Splits = None,
+    seed: int = 0,
+    labels: o.Labels = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Average precision for each label on held-out images and shots, which may have several."""
+    presets = o.presets_named(preset)
+    setups = [Setup(presets, name, kernel) for name in o.method_names(methods)]
+    protocol = Protocol(train_per_class, None, folds, splits, seed)
+    with output.reporting() as progress:
+        table = o.table_of(dataset, labels, presets, progress)
+        if rank is None:
+            experiment = Experiment.of(table, protocol, progress, concepts=True)
+            results = [experiment.run(setup, progress) for setup in setups]
+        else:
+            order, scores = rank_concept(table, setups[0], *labelled_as(table, rank), progress)
+    if rank is not None:
+        best = [
+            (table.items[row], round(score, 4))
+            for row, score in zip(order[:top], scores.tolist(), strict=False)
+        ]
+        ranking = [{"path": item.path, **item.times, "score": score} for item, score in best]
+        output.finish(
+            table.dataset, as_json, {"ranking": ranking}, {f"Likeliest to show {rank}": ranking}
+        )
+        return
+    answer = {
+        result.setup.method_name: {
+            "map": result.mean_average_precision,
+            "average_precision": dict(
+                zip(result.classes, result.average_precisions.tolist(), strict=True)
+            ),
+        }
+        for result in results
+    }
+    tables = {f"Average precision, by {experiment.plan.description}": precision_rows(results)}
+    output.finish(
+        table.dataset,
+        as_json,
+        {"images": len(table), "methods": answer},
+        tables,
+        experiment.plan.left_out,
+    )
