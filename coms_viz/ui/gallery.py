@@ -1,0 +1,130 @@
+"""Grids of thumbnails that lead back to the pictures."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import streamlit as st
+
+from coms_viz.arrays import Pixels
+from coms_viz.data import images
+from coms_viz.data.dataset import Dataset, Item
+from coms_viz.data.tables import Row, item_rows, to_csv, to_zip
+from coms_viz.pipeline.tables import thumbnails
+from coms_viz.plots.style import data_uri
+from coms_viz.ui import components, context, state, words
+from coms_viz.ui.memory import remembered
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Card:
+    item: Item
+    lines: tuple[str, ...] = ()
+
+
+class Cards(Sequence[Card], Generic[T]):
+    """Cards made only when shown, since a dataset may have tens of thousands."""
+
+    def __init__(self, entries: Sequence[T], make: Callable[[T], Card]) -> None:
+        self._entries, self._make = entries, make
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __getitem__(self, at: Any) -> Any:
+        found: Any = self._entries[at]
+        return (
+            [self._make(entry) for entry in found] if isinstance(at, slice) else self._make(found)
+        )
+
+
+def labelled(item: Item) -> Card:
+    return Card(item, (title_of(item),))
+
+
+def title_of(item: Item) -> str:
+    """A shot's video and times; an image's label, or else its name."""
+    if item.shot:
+        start, end = (f"{int(seconds // 60)}:{seconds % 60:04.1f}" for seconds in item.shot.seconds)
+        return f"▶ {item.name} {start}–{end}"
+    return label_of(item) if item.labels else item.name
+
+
+def label_of(item: Item) -> str:
+    return ", ".join(item.labels) or "no label"
+
+
+def show_on_image_page(item: Item) -> None:
+    state.put(photo=f"{context.source()}/{item.path}", region=None)
+    st.session_state["go-to"] = "image"
+
+
+def gallery(
+    dataset: Dataset,
+    cards: Sequence[Card],
+    name: str,
+    *,
+    per_page: int = 24,
+    width: int = 118,
+    chosen: Item | None = None,
+    on_open: Callable[[Item], None] = show_on_image_page,
+    verb: str = "Open",
+    actions: Mapping[str, Callable[[Item], None]] | None = None,
+    export: Callable[[], Sequence[Row]] | bool = False,
+) -> None:
+    """`actions` are buttons under each picture. `export` adds downloads, and may give rows."""
+    grid = st.container()
+    if export or len(cards) > per_page:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            shown = cards[state.page_of(f"{name}-page", len(cards), per_page)]
+            if export and cards:
+                rows = (
+                    export
+                    if callable(export)
+                    else lambda: [r for card in cards for r in item_rows(card.item)]
+                )
+                words.download("CSV", f"{name}.csv", lambda: to_csv(rows()))
+                words.download("Images", f"{name}.zip", lambda: to_zip(card.item for card in cards))
+    else:
+        shown = cards
+    handlers = {"open": on_open, **(actions or {})}
+    items = {card.item.path: card.item for card in shown}
+
+    def act(event: dict[str, Any]) -> None:
+        if event["id"] in items:
+            handlers[event["action"]](items[event["id"]])
+
+    sources = _sources(dataset, tuple(card.item for card in shown))
+    entries = [
+        {
+            "id": card.item.path,
+            "hint": card.item.path,
+            "source": source,
+            "lines": card.lines,
+            "chosen": card.item == chosen,
+        }
+        for card, source in zip(shown, sources, strict=True)
+    ]
+    data = {"name": name, "cards": entries, "width": width, "aspect": 4 / 3, "verb": verb}
+    with grid:
+        components.mount(
+            "gallery", f"gallery-{name}", data | {"actions": [[a, a] for a in actions or ()]}, act
+        )
+
+
+def patches(pictures: Sequence[Pixels], name: str, width: int = 44) -> None:
+    entries = [
+        {"source": data_uri(images.jpeg(p)), "hint": "a patch", "lines": []} for p in pictures
+    ]
+    components.mount(
+        "gallery",
+        f"gallery-{name}",
+        {"name": name, "cards": entries, "width": width, "aspect": 1, "actions": []},
+    )
+
+
+@remembered(32)
+def _sources(dataset: Dataset, items: tuple[Item, ...]) -> list[str | None]:
+    return [data_uri(small) if small else None for small in thumbnails(dataset, items)]

@@ -1,0 +1,237 @@
+"""The parts of the Classify page that score methods on held-out images."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+import streamlit as st
+
+from coms_viz.analysis.evaluation import Experiment
+from coms_viz.analysis.results import Result, comparison_rows
+from coms_viz.data.dataset import Item
+from coms_viz.pipeline.presets import PRESETS, Preset
+from coms_viz.plots import matrices, scores
+from coms_viz.signatures.fusion import WEIGHTS
+from coms_viz.ui import charts, context, experiments, gallery, state, words
+from coms_viz.ui.experiments import METHOD_TITLES, Choices
+from coms_viz.ui.memory import remembered
+
+_PAPER_METHODS = ("coms", "meda", "comeda", "posterior", "mvn", "bow", "fisher")
+_MOST_CURVES = 10
+
+
+def explain(item: Item) -> None:
+    state.put(photo=f"{context.source()}/{item.path}", region=None, results="why", evidence=None)
+
+
+def headline(experiment: Experiment, result: Result) -> None:
+    plan = experiment.plan
+    words.lead(
+        f"{result.accuracy:.1%} ± {100 * result.std:.1f} right with"
+        f" {result.setup.method.title}, by {plan.description}."
+    )
+    if plan.notes:
+        words.note(" ".join(plan.notes))
+
+
+def confusion(experiment: Experiment, result: Result) -> None:
+    names = result.classes
+    options = {name: name for name in names}
+    left, right = st.columns([5.6, 6.4], gap="medium")
+    with right:
+        with st.container(horizontal=True):
+            true = state.select("True class", "true", options, names[result.worst_confusion[0]])
+            taken = state.select("Taken for", "taken", options, names[result.worst_confusion[1]])
+        cell = names.index(true), names.index(taken)
+        cards = [
+            gallery.Card(result.items[trial], (result.items[trial].name,))
+            for trial in result.trials(*cell)
+        ]
+        with st.container(horizontal=True, vertical_alignment="center"):
+            words.note(f"{words.count(len(cards), 'image')}. Click one to see why.")
+            if true != taken:
+                st.button(
+                    "How do these two differ?",
+                    type="tertiary",
+                    icon=":material/arrow_forward:",
+                    on_click=_compare_classes,
+                    args=(true, taken),
+                )
+        gallery.gallery(
+            experiment.table.dataset,
+            cards,
+            "cell",
+            per_page=12,
+            on_open=explain,
+            verb="Explain",
+            export=True,
+        )
+    with left:
+        charts.chart(
+            matrices.confusion(result.confusion, names, cell),
+            "confusion",
+            470,
+            "The diagonal is right. Click any cell to open its images.",
+            on_event=lambda event: state.put(
+                true=names[event["cell"][0]], taken=names[event["cell"][1]]
+            ),
+        )
+
+
+def _compare_classes(first: str, second: str) -> None:
+    state.put(
+        **{
+            "class": first,
+            "versus": second,
+            "compare": "difference",
+            "preset": context.preset_name(),
+        }
+    )
+    st.session_state["go-to"] = "classes"
+
+
+def per_class(experiment: Experiment, result: Result) -> None:
+    left, right = st.columns([5, 7], gap="medium")
+    with left:
+        words.table(result.class_rows(), "per-class")
+        words.note(
+            "Precision: of the images given this class, the share that have it. Recall:"
+            " of those that have it, the share found."
+        )
+    with right:
+        hardest = np.sort(np.argsort(result.average_precisions)[:_MOST_CURVES]).tolist()
+        some = (
+            f" These are the {_MOST_CURVES} hardest classes."
+            if len(result.classes) > _MOST_CURVES
+            else ""
+        )
+        figure = scores.precision_recall(result, hardest, experiment.table.classes)
+        charts.chart(
+            figure,
+            "precision-recall",
+            440,
+            "The nearer to the top right corner, the easier the class." + some,
+        )
+
+
+def mistakes(experiment: Experiment, result: Result, choices: Choices) -> None:
+    left, right = st.columns(2, gap="medium")
+    dataset = experiment.table.dataset
+
+    def said(by: Result, trial: int) -> str:
+        return by.classes[by.predicted[trial]]
+
+    with left:
+        with st.container(height=40, border=False, vertical_alignment="center"):
+            words.lead("The most confident mistakes")
+        cards = [
+            gallery.Card(
+                result.items[t], (gallery.label_of(result.items[t]), f"taken for {said(result, t)}")
+            )
+            for t in result.mistakes()
+        ]
+        gallery.gallery(
+            dataset,
+            cards,
+            "mistakes",
+            per_page=12,
+            width=112,
+            on_open=explain,
+            verb="Explain",
+            export=True,
+        )
+        if not cards:
+            words.note("There are none.")
+    with right:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            words.lead("Where it disagrees with")
+            others = {
+                name: title
+                for name, title in METHOD_TITLES.items()
+                if name != result.setup.method_name
+            }
+            rival = state.select(
+                "Other method", "rival", others, "meda", label_visibility="collapsed", width=240
+            )
+        other = experiments.result(experiment, choices.setup(result.setup.presets, rival), "rival")
+        cards = [
+            gallery.Card(
+                result.items[mine],
+                (
+                    gallery.label_of(result.items[mine]),
+                    f"{said(result, mine)} or {said(other, theirs)}",
+                ),
+            )
+            for mine, theirs in result.disagreements(other)
+        ]
+        gallery.gallery(
+            dataset,
+            cards,
+            "disagreements",
+            per_page=12,
+            width=112,
+            on_open=explain,
+            verb="Explain",
+            export=True,
+        )
+        words.note(
+            "Under each picture: its label, then the two methods' answers."
+            if cards
+            else "They agree on every image."
+        )
+
+
+def comparison(experiment: Experiment, preset: Preset, choices: Choices) -> None:
+    mixes = [*PRESETS, *("+".join(pair[::-1]) for pair in combinations(PRESETS, 2))]
+    left, right = st.columns([8, 4])
+    with left:
+        methods = state.several("Methods", "methods", METHOD_TITLES, _PAPER_METHODS, wrap=False)
+    with right:
+        usual = tuple(dict.fromkeys((preset.name, "paper", "dense")))
+        names = state.several("Presets", "presets", {mix: mix for mix in mixes}, usual, wrap=False)
+    ready = {
+        name: context.ready(context.adjusted(PRESETS[name]))
+        for name in dict.fromkeys("+".join(names).split("+"))
+    }
+    setups = [
+        choices.setup([ready[name] for name in mix.split("+")], method)
+        for method in methods
+        for mix in names
+    ]
+    body = st.container()
+    results = experiments.results(experiment, sorted(setups, key=lambda setup: setup.learns))
+    if not results:
+        return
+    left, right = body.columns([4.6, 7.4], gap="medium")
+    with left:
+        caption = f"By {experiment.plan.description}; the lines reach one standard deviation."
+        charts.chart(scores.accuracies(results), "accuracies", 420, caption)
+    with right:
+        words.table(_rows(tuple(results)), "methods", 400)
+
+
+@remembered(4)
+def _rows(results: Sequence[Result]) -> list:
+    return comparison_rows(results)
+
+
+def fusion(result: Result) -> None:
+    with st.columns([8, 4])[0]:
+        labels = [f"{weight:.2f}" for weight in WEIGHTS]
+        charts.scrubber(
+            "Weight on the marginals",
+            "weight",
+            WEIGHTS.tolist(),
+            labels,
+            float(result.weights.mean()),
+        )
+        caption = (
+            "Two classifiers vote, one on MEDA and one on CoMEDA. This curve is on test images,"
+            " so its peak flatters: the reported accuracy uses the weight chosen in training."
+        )
+        charts.chart(_weight_frames(result), "weight-curve", 400, caption, slider="weight")
+
+
+@remembered(4)
+def _weight_frames(result: Result) -> str:
+    return charts.pack([scores.weight_curve(result, stop) for stop in range(len(WEIGHTS))])

@@ -1,0 +1,42 @@
+"""Which copula family fits a pair, for the Image and Classes pages."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from coms_viz.copula.families import FAMILIES
+from coms_viz.copula.goodness import Comparison
+from coms_viz.plots import families
+from coms_viz.ui import charts, state, words
+
+
+def goodness(comparison: Comparison, names: Sequence[str], height: int) -> None:
+    left, middle, right = st.columns([3, 4.6, 4.4])
+    with left:
+        words.lead(comparison.verdict)
+        family = state.select(
+            "Overlay", "family", {name: kind.title for name, kind in FAMILIES.items()}
+        )
+        words.note(
+            "Patches overlap, so they are not independent draws."
+            " Read AIC and BIC as a ranking, not as a test."
+        )
+    with middle:
+        rows = [
+            {
+                "family": fit.copula.title,
+                "parameters": fit.copula.setting,
+                "AIC": round(fit.aic),
+                "BIC": round(fit.bic),
+            }
+            for fit in comparison.fits
+        ]
+        words.table(rows, "families")
+    with right:
+        figure = families.residuals(comparison, comparison.of(family), names)
+        charts.chart(
+            figure,
+            "residuals",
+            height,
+            "Where the lines part and the colour shows, the fit is off.",
+        )

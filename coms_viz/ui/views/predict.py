@@ -1,0 +1,153 @@
+"""The parts of the Classify page that answer for new pictures."""
+
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from coms_viz.analysis.evaluation import Experiment
+from coms_viz.analysis.explanation import Reading, evidence_map
+from coms_viz.analysis.models import Model, Setup, train
+from coms_viz.data.dataset import Item
+from coms_viz.plots import photo as photo_plots
+from coms_viz.plots import scores, style
+from coms_viz.ui import charts, context, gallery, jobs, photos, sources, state, words
+from coms_viz.ui.memory import remembered
+
+
+def _model(experiment: Experiment, setup: Setup, split: int | None) -> Model:
+    table, rows = experiment.table, experiment.training_rows(split)
+    return jobs.result(
+        "model",
+        table.dataset,
+        (experiment, setup, split),
+        lambda progress: train(table, setup, rows, progress),
+    )
+
+
+@remembered(8)
+def _reading(model: Model, pick: photos.Pick) -> Reading:
+    return Reading(model, pick.pixels)
+
+
+def why(experiment: Experiment, setup: Setup) -> None:
+    with (controls := st.container(horizontal=True, vertical_alignment="center")):
+        photos.picker()
+    pick = photos.current()
+    photos.companions(pick)
+    split = experiment.split_testing(pick.item)
+    setup = replace(
+        setup, method_name="coms", kernel="linear" if setup.kernel == "linear" else "rbf"
+    )
+    model = _model(experiment, setup, split)
+    reading = _reading(model, pick)
+    ranked = [model.classes[label] for label in np.argsort(-reading.scores)]
+    with controls:
+        name = state.select(
+            "Class to explain",
+            "evidence",
+            {name: f"Why {name}?" for name in ranked},
+            label_visibility="collapsed",
+            width=230,
+        )
+        part = state.segments(
+            "Evidence from",
+            "part",
+            {"both": "All evidence", "marginals": "Marginals", "copula": "Copula"},
+            label_visibility="collapsed",
+        )
+    known = (
+        f" It is labelled {pick.item.label}."
+        if pick.item.label and pick.source == context.source()
+        else ""
+    )
+    unseen = (
+        ""
+        if not known
+        else " The model was trained without it."
+        if split is not None
+        else " It is a training image."
+    )
+    words.lead(f"COMS takes this for {ranked[0]}.{known}{unseen}")
+    found = reading.explain(model.classes.index(name))
+    left, right = st.columns([7, 5], gap="medium")
+    with left:
+        aspect = pick.pixels.shape[0] / pick.pixels.shape[1]
+        shares = {
+            "both": found.evidence,
+            "marginals": found.marginal_evidence,
+            "copula": found.copula_evidence,
+        }
+        whole, shown = (evidence_map(shares[key], found.spots, aspect) for key in ("both", part))
+        figure = photo_plots.evidence(pick.pixels, shown, float(np.quantile(np.abs(whole), 0.98)))
+        charts.chart(
+            figure,
+            "evidence",
+            400 if aspect > 0.6 else 330,
+            (
+                "Orange patches speak for this class more than the picture's average patch"
+                " does; blue ones against."
+            ),
+        )
+        if st.toggle("Show the photo itself"):
+            charts.chart(photo_plots.over_photo(pick.pixels), "original", 330)
+    with right:
+        figure = scores.class_bars(
+            model.classes, reading.scores, experiment.table.classes, "Class scores", "score", most=6
+        )
+        charts.chart(
+            figure, "class-scores", 230, "Above zero, a class claims the picture. The highest wins."
+        )
+        steps = [found.baseline, found.from_marginals, found.from_copula]
+        colours = [style.MUTED, *(style.ORANGE if step > 0 else style.BLUE for step in steps[1:])]
+        figure = scores.bars(
+            ["an average image", "its marginals", "its copula"],
+            steps,
+            "What the score is made of",
+            "score",
+            colours,
+        )
+        charts.chart(
+            figure,
+            "score-split",
+            170,
+            "The three add up to the score of the class being explained.",
+        )
+
+
+def batch(experiment: Experiment, setup: Setup) -> None:
+    def receive(files: list[tuple[str, bytes]]) -> None:
+        state.put(
+            batch=sources.keep(files, f"{words.count(len(files), 'file')} to label", "photos").id
+        )
+
+    sources.uploader("Images to label, or a zip of them", "batch", receive)
+    source = state.text("batch")
+    table = experiment.table
+    if source:
+        new = sources.with_shots(source)
+    else:
+        new = table.dataset.only(item for item in table.items if not item.labels)
+        if not new.items:
+            words.note(
+                f"{setup.method.title} will learn from all of the dataset,"
+                " and give each new image a class."
+            )
+            return
+        source = context.source()
+        words.note("These images of the dataset have no label.")
+    model = _model(experiment, setup, None)
+    rows, skipped = jobs.result("batch", new, model, lambda progress: model.label(new, progress))
+    context.report_skipped(replace(new, skipped=skipped))
+
+    def explain(item: Item) -> None:
+        state.put(photo=f"{source}/{item.path}", results="why", evidence=None)
+
+    cards = [
+        gallery.Card(
+            new.by_path[str(row["file"])],
+            (str(row["label"]), f"ahead of {row['runner_up']} by {row['margin']:.2f}"),
+        )
+        for row in rows
+    ]
+    gallery.gallery(new, cards, "predictions", on_open=explain, verb="Explain", export=lambda: rows)

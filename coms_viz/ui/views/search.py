@@ -1,0 +1,271 @@
+"""The parts of the Search page."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from coms_viz.analysis.models import Setup
+from coms_viz.analysis.photo import Photo, crop
+from coms_viz.analysis.results import precision_rows
+from coms_viz.analysis.search import Index, labelled_as, rank_concept
+from coms_viz.arrays import Array, Indices, Vector
+from coms_viz.data import video
+from coms_viz.data.dataset import Item
+from coms_viz.data.tables import Row, item_rows
+from coms_viz.pipeline.presets import Preset
+from coms_viz.pipeline.tables import Table, signature_of
+from coms_viz.plots import matrices, scores
+from coms_viz.ui import charts, context, experiments, gallery, jobs, photos, state, words
+from coms_viz.ui.experiments import METHOD_TITLES
+from coms_viz.ui.memory import remembered
+
+_MATCHES = 120
+_Box = tuple[float, ...] | None
+
+
+@remembered(2)
+def _index(table: Table) -> Index:
+    return Index(table)
+
+
+@remembered(8)
+def _query(pick: photos.Pick, box: _Box, preset: Preset) -> Photo:
+    return Photo(crop(pick.pixels, box), preset) if box else pick.photo(preset)
+
+
+@remembered(8)
+def _distances(table: Table, query: Photo) -> Array:
+    return _index(table).by_part(signature_of(query.pixels, table.recipe)[None])
+
+
+def by_example(table: Table, preset: Preset) -> None:
+    left, right = st.columns([4.4, 7.6], gap="medium")
+    with left:
+        with st.container(horizontal=True):
+            photos.picker(noun="query")
+        pick = photos.current()
+        photos.companions(pick)
+        box = photos.region(pick, 190, "Drag a rectangle to search by a part of it.")
+    query = _query(pick, box, preset)
+    with right:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            by = state.segments(
+                "Rank by",
+                "by",
+                {"both": "Both", "marginals": "Marginals", "copula": "Copula"},
+                label_visibility="collapsed",
+            )
+            words.note("The nearest first. Click one to compare its copula.")
+        distances = _index(table).combine(_distances(table, query), by)[0]  # type: ignore[arg-type]
+        order = np.argsort(distances, kind="stable")[:_MATCHES]
+        found = {
+            table.items[row].path: row
+            for row in order.tolist()
+            if box
+            or table.items[row].file != pick.item.file
+            or table.items[row].shot != pick.item.shot
+        }
+        if not found:
+            words.note("The dataset holds nothing else.")
+            return
+        match = table.items[found[state.option("match", tuple(found))]]
+        cards = [
+            gallery.Card(
+                table.items[row],
+                (gallery.title_of(table.items[row]), f"distance {distances[row]:.2f}"),
+            )
+            for row in found.values()
+        ]
+        gallery.gallery(
+            table.dataset,
+            cards,
+            "matches",
+            per_page=15,
+            chosen=match,
+            verb="Compare",
+            on_open=_compare,
+            export=lambda: [
+                r
+                for row in found.values()
+                for r in item_rows(table.items[row], distance=round(float(distances[row]), 4))
+            ],
+        )
+    with left:
+        other = photos.Pick(context.source(), table.dataset, match).photo(preset)
+        limit = round(0.5 * matrices.reach(query.correlation, other.correlation), 1) or 0.1
+        for column, photo, name in zip(
+            st.columns(2, gap=None), (query, other), ("query", "match"), strict=True
+        ):
+            with column:
+                figure = matrices.correlations(
+                    photo.correlation, f"The {name}'s copula", limit=limit, bare=True
+                )
+                charts.chart(figure, f"{name}-copula", 190)
+        words.note(
+            "The correlations of all pairs of dimensions,"
+            f" from −{limit:.1f} (blue) to {limit:.1f} (orange)."
+        )
+        st.button(
+            "Open the match",
+            type="tertiary",
+            icon=":material/arrow_forward:",
+            on_click=gallery.show_on_image_page,
+            args=(match,),
+        )
+
+
+def _compare(item: Item) -> None:
+    state.put(match=item.path)
+    _play(item)
+
+
+def _play(item: Item) -> None:
+    if item.shot:
+        st.session_state["playing"] = item
+
+
+def player() -> None:
+    """Plays the shot that was just clicked."""
+    if item := st.session_state.pop("playing", None):
+        _dialog(item)
+
+
+@st.dialog("Shot", width="medium")
+def _dialog(item: Item) -> None:
+    assert item.shot
+    words.note(gallery.title_of(item))
+    with st.spinner("Cutting the shot…"):
+        st.video(video.clip(item.file, item.shot), "video/webm", autoplay=True, muted=True)
+
+
+def _marked(table: Table, key: str) -> list[int]:
+    rows = (table.row_of.get(mark) for mark in state.text(key).split("."))
+    return [row for row in dict.fromkeys(rows) if row is not None]
+
+
+def by_concept(table: Table, preset: Preset) -> None:
+    marks = {key: _marked(table, key) for key in ("yes", "no")}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        starts = {"": "Only my marks"} | {f"={name}": f"Labelled {name}" for name in table.classes}
+        start = state.select(
+            "Start from", "concept", starts, label_visibility="collapsed", width=220
+        )
+        method = state.select(
+            "Method", "method", METHOD_TITLES, label_visibility="collapsed", width=220
+        )
+        words.note(f"{len(marks['yes'])} marked yes, {len(marks['no'])} no.")
+        if marks["yes"] or marks["no"]:
+            st.button(
+                "Clear marks", type="tertiary", on_click=state.put, kwargs={"yes": None, "no": None}
+            )
+
+    def mark(key: str | None, item: Item) -> None:
+        row = table.items.index(item)
+        for side, rows in marks.items():
+            kept = [own for own in rows if own != row] + [row] * (side == key)
+            state.put(**{side: ".".join(map(table.mark, kept)) or None})
+
+    if marked := [(row, key) for key, rows in marks.items() for row in rows]:
+        cards = [gallery.Card(table.items[row], (key,)) for row, key in marked]
+        gallery.gallery(
+            table.dataset,
+            cards,
+            "marked",
+            per_page=16,
+            width=58,
+            verb="Unmark",
+            on_open=partial(mark, None),
+        )
+    positives, negatives = labelled_as(table, start[1:]) if start else ([], [])
+    positives = sorted({*positives, *marks["yes"]} - {*marks["no"]})
+    negatives = sorted({*negatives, *marks["no"]} - {*positives})
+    if positives:
+        setup = Setup((preset,), method)
+        question = (table.key, setup, tuple(positives), tuple(negatives))
+        rows, found = jobs.result(
+            "concept",
+            table.dataset,
+            question,
+            lambda progress: rank_concept(table, setup, positives, negatives, progress),
+        )
+        words.note(
+            "The rest, the likeliest to show the concept first."
+            " Each further mark sharpens the ranking."
+        )
+    else:
+        rows, found = table.by_content, None
+        words.note(
+            "Mark a few that show what you are looking for. A classifier then ranks all the rest."
+        )
+    _ranking(table, rows, found, {"Yes": partial(mark, "yes"), "No": partial(mark, "no")})
+
+
+def _ranking(
+    table: Table, rows: Indices, found: Vector | None, actions: Mapping[str, Callable[[Item], None]]
+) -> None:
+    def card(rank: int) -> gallery.Card:
+        item = table.items[rows[rank]]
+        return gallery.Card(
+            item,
+            (gallery.title_of(item), *(() if found is None else (f"score {found[rank]:.2f}",))),
+        )
+
+    def exported() -> list[Row]:
+        return [
+            r
+            for rank, row in enumerate(rows)
+            for r in item_rows(
+                table.items[row], score=None if found is None else round(float(found[rank]), 4)
+            )
+        ]
+
+    def open_item(item: Item) -> None:
+        (_play if item.shot else gallery.show_on_image_page)(item)
+
+    gallery.gallery(
+        table.dataset,
+        gallery.Cards(range(len(rows)), card),
+        "ranking",
+        per_page=16,
+        width=120,
+        on_open=open_item,
+        actions=actions,
+        export=exported,
+    )
+
+
+def precision(table: Table, preset: Preset) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        methods = state.several(
+            "Methods",
+            "rankers",
+            METHOD_TITLES,
+            ("coms", "meda", "comeda", "posterior", "mvn"),
+            wrap=False,
+        )
+        choices = experiments.choices()
+    experiment = experiments.experiment(table, choices.protocol, concepts=True)
+    body = st.container()
+    if results := experiments.results(
+        experiment, [choices.setup([preset], method) for method in methods]
+    ):
+        left, right = body.columns([4.5, 7.5], gap="medium")
+        with left:
+            names, values = (
+                [r.setup.method.title for r in results],
+                [r.mean_average_precision for r in results],
+            )
+            figure = scores.bars(names, values, "Mean average precision", "MAP", number=".3f")
+            charts.chart(
+                figure,
+                "map-scores",
+                120 + 34 * len(results),
+                (
+                    f"On held-out items, by {experiment.plan.description}. At 1,"
+                    " every item with a concept ranks above all without it."
+                ),
+            )
+        with right:
+            words.table(precision_rows(results), "average-precision")

@@ -1,0 +1,26 @@
+// Steps charts through frames that Python has already sent, so dragging needs no server.
+// Only on release does it tell Python, which then puts the value in the URL.
+
+const shared = (window.comsViz ??= {});
+shared.stops ??= new Map();
+
+export default function ({ parentElement, data, setTriggerValue }) {
+  const [name, input, output] = ["span", "input", "output"].map((tag) => parentElement.querySelector(tag));
+  const show = () => {
+    const stop = Number(input.value);
+    output.textContent = data.labels[stop];
+    input.setAttribute("aria-valuetext", data.labels[stop]);
+    if (shared.stops.get(data.name) === stop) return;
+    shared.stops.set(data.name, stop);
+    for (const chart of shared.charts ?? []) if (chart.data?.slider === data.name) shared.schedule(chart);
+  };
+  name.textContent = data.label;
+  input.dataset.slider = data.name;
+  const resized = Number(input.max) !== data.labels.length - 1;
+  input.max = data.labels.length - 1;
+  // An answer to an earlier release must not pull the handle from under the user's hand.
+  if (resized || !input.matches(":focus, :active")) input.value = data.stop;
+  input.oninput = show;
+  input.onchange = () => setTriggerValue("event", Number(input.value));
+  show();
+}

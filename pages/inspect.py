@@ -1,0 +1,27 @@
+"""What is in my dataset, and what is wrong with it?"""
+
+import streamlit as st
+
+from coms_viz.analysis.inspection import inspect
+from coms_viz.ui import context, jobs, shell
+from coms_viz.ui.views import atlas, findings
+
+shell.ensure()
+views = {
+    "map": ("Map", atlas.dataset_map),
+    "copies": ("Copies", findings.copies),
+    "labels": ("Doubtful labels", findings.doubtful_labels),
+    "outliers": ("Outliers", findings.outliers),
+    "quality": ("Poor pictures", findings.poor_pictures),
+    "summary": ("Summary", findings.summary),
+}
+view = shell.heading("Inspect", "findings", {name: title for name, (title, _) in views.items()})
+dataset, preset = context.dataset(), context.preset()
+table = context.table(dataset, preset)
+inspection = jobs.result(
+    "inspection", dataset, preset, lambda progress: inspect(dataset, table, progress)
+)
+with st.container(horizontal=True, vertical_alignment="center"):
+    findings.headline(inspection)
+    findings.downloads(inspection, preset)
+views[view][1](inspection)

@@ -1,0 +1,31 @@
+"""What is a copula?"""
+
+import streamlit as st
+
+from coms_viz.ui import shell, state
+from coms_viz.ui.views.course import LESSONS
+from coms_viz.ui.views.lab import lab
+
+shell.ensure()
+tabs = {str(number): f"{number} {lesson.name}" for number, lesson in enumerate(LESSONS, 1)}
+chosen = shell.heading("Learn", "lesson", tabs | {"lab": "Lab"})
+if chosen == "lab":
+    lab()
+else:
+    lesson = LESSONS[int(chosen) - 1]
+    words, pictures = st.columns([3.6, 8.4], gap="medium")
+    with words, st.container(key="lesson"):
+        st.header(lesson.title, anchor=False)
+        st.markdown(lesson.text)
+        st.latex(lesson.formula)
+        with st.expander(lesson.question, key=f"question-{chosen}"):
+            st.markdown(lesson.answer)
+        following = int(chosen) + 1 if int(chosen) < len(LESSONS) else "lab"
+        st.button(
+            "Next",
+            icon=":material/arrow_forward:",
+            on_click=state.put,
+            kwargs={"lesson": following},
+        )
+    with pictures:
+        lesson.draw()
