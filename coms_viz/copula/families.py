@@ -1,7 +1,6 @@
 """Bivariate copula families, through pyvinecopulib."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -102,7 +101,7 @@ class PairCopula:
         u = np.random.default_rng(seed).random((count, 2))
         return np.c_[u[:, 0], self._model.hinv1(_columns(u))].clip(1e-9, 1 - 1e-9)
 
-    @cached_property
+    @property
     def _model(self) -> Any:
         try:
             return _bicop(self.family, self.rotation, self.parameters)

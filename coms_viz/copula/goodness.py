@@ -87,6 +87,9 @@ def _fit(family: str, u: Matrix) -> Fit:
     copula = (
         PairCopula.fit(family, u) if np.ptp(u, axis=0).all() else PairCopula.with_tau(family, 0)
     )
-    likelihood, free = float(np.log(copula.pdf(u)).sum()), len(copula.parameters)
+    likelihood = float(np.log(copula.pdf(u)).sum())
+    # A half turn counts as a parameter. Clayton and a turned Joe are near twins, as are Joe and
+    # a turned Clayton, and chance would otherwise pick between them.
+    free = len(copula.parameters) + (copula.rotation == 180)
     aic, bic = (penalty * free - 2 * likelihood for penalty in (2, float(np.log(len(u)))))
     return Fit(copula, likelihood, aic, bic, copula.cdf(mesh(AXIS)))

@@ -14,7 +14,8 @@ _SIDE = re.compile(
     r"(?:\w+[_-])?(train(?:ing)?|test(?:ing)?|val(?:id(?:ation)?)?)(?:[ _-]?(?:set|data|images))?",
     re.IGNORECASE,
 )
-_PREFIX = re.compile(r"(.*?[^\W\d_].*?)(?:[ _.-]+[^\W\d_]*|[ _.-]*\(?)\d")
+# Up to the first later word with a digit in it, or else up to the first digit.
+_PREFIX = re.compile(r"(.*?[^\W\d_].*?)[ _.(-]+[^\W\d_]*\d|(\D+)\d")
 
 
 def folder_labels(paths: Sequence[str]) -> list[tuple[str | None, Side | None]]:
@@ -29,7 +30,7 @@ def folder_labels(paths: Sequence[str]) -> list[tuple[str | None, Side | None]]:
 def prefix_labels(paths: Sequence[str]) -> list[str | None]:
     """The class in names such as coast_12.jpg, or none where the names don't look so."""
     matches = (_PREFIX.match(os.path.splitext(path.rpartition("/")[2])[0]) for path in paths)
-    prefixes = [match[1].rstrip(" _.-") if match else None for match in matches]
+    prefixes = [(match[1] or match[2]).rstrip(" _.-") if match else None for match in matches]
     common = {name for name, count in Counter(prefixes).items() if name and count > 1}
     if len(common) < 2 or sum(prefix in common for prefix in prefixes) < 0.8 * len(paths):
         return [None] * len(paths)

@@ -55,7 +55,7 @@ def decode(data: bytes, *, area: int = WORKING_AREA) -> Picture:
             pixels = _eight_bits(cv2.imdecode(np.frombuffer(data, np.uint8), flags))
     except InputError:
         raise
-    except Image.DecompressionBombError:
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise InputError(too_large) from None
     except UnidentifiedImageError:
         raise InputError(f"The file is damaged, or is not a {FORMATS} image.") from None

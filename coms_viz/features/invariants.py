@@ -71,7 +71,7 @@ def sample(image: Array, places: Matrix) -> Array:
 
 @lru_cache(maxsize=64)
 def _kernel(sigma: float, order: int) -> Vector:
-    reach = int(np.ceil(4 * sigma))
+    reach = int(np.ceil(5 * sigma))
     t = np.arange(-reach, reach + 1) / sigma
     bell = np.exp(-0.5 * t**2)
     kernel = hermeval(t, [0] * order + [1]) * bell / bell.sum()

@@ -36,7 +36,8 @@ def listing(source: str) -> Dataset:
     folders = served() | {SAMPLE: SAMPLE_SCENES}
     if not upload and source not in folders and source != EXAMPLES:
         raise InputError("That upload has expired or was deleted.")
-    known, trusted_until = _listings.get(source, (None, 0.0))
+    key = str(folders.get(source, source))
+    known, trusted_until = _listings.get(key, (None, 0.0))
     if known and time.monotonic() < trusted_until:
         return known
     started = time.monotonic()
@@ -51,7 +52,7 @@ def listing(source: str) -> Dataset:
     # An unchanged listing stays the same object, so that what was remembered of it still applies.
     dataset = known if known and known.fingerprint == fresh.fingerprint else fresh
     lasting = float("inf") if source not in served() else max(2, 50 * (time.monotonic() - started))
-    _listings[source] = dataset, time.monotonic() + lasting
+    _listings[key] = dataset, time.monotonic() + lasting
     return dataset
 
 

@@ -169,10 +169,13 @@ class Chart {
     shared.charts.delete(this);
     shared.queue.delete(this);
     // Browsers allow 16 WebGL contexts, and are slow to reclaim those that are merely dropped.
-    const canvases = [...this.node.querySelectorAll("canvas")];
-    window.Plotly?.purge(this.node);
-    canvases.forEach((canvas) => canvas.getContext("webgl")?.getExtension("WEBGL_lose_context")?.loseContext());
+    // The delay lets Plotly's throttled handlers finish first.
     this.node.remove();
+    setTimeout(() => {
+      const canvases = [...this.node.querySelectorAll("canvas")];
+      window.Plotly?.purge(this.node);
+      canvases.forEach((canvas) => canvas.getContext("webgl")?.getExtension("WEBGL_lose_context")?.loseContext());
+    }, 250);
   }
 }
 

@@ -1,0 +1,193 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn import metrics
+
+from coms_viz import InputError, evaluate, load_image, open_dataset
+from coms_viz.analysis.evaluation import Experiment
+from coms_viz.analysis.explanation import Reading
+from coms_viz.analysis.models import Setup, train
+from coms_viz.analysis.splits import Protocol
+from coms_viz.locations import SAMPLE_SCENES
+from coms_viz.pipeline.presets import PRESETS
+from coms_viz.signatures.kernels import KERNELS
+from coms_viz.signatures.methods import METHODS
+from tests.pictures import encode, photo, table_of, write_folder
+
+DENSE = Setup((PRESETS["dense"],))
+
+
+def relabelled(table, labels):
+    return replace(table, dataset=table.dataset.with_labels(labels))
+
+
+@pytest.fixture(scope="module")
+def experiment(scenes):
+    return Experiment.of(scenes, Protocol())
+
+
+def test_the_sample_is_classified_well_and_measures_match_scikit_learn(experiment):
+    result = experiment.run(DENSE)
+    assert result.accuracy > 0.8
+    folds = [result.split == fold for fold in range(5)]
+    assert result.accuracies == pytest.approx(
+        [metrics.balanced_accuracy_score(result.truth[f], result.predicted[f]) for f in folds]
+    )
+    assert np.array_equal(
+        result.confusion, metrics.confusion_matrix(result.truth, result.predicted)
+    )
+    expected = np.mean(
+        [
+            metrics.average_precision_score(result.members[f], result.scores[f], average=None)
+            for f in folds
+        ],
+        axis=0,
+    )
+    assert result.average_precisions == pytest.approx(expected)
+    precision = metrics.precision_score(result.truth, result.predicted, average=None)
+    assert [row["precision"] for row in result.class_rows()] == pytest.approx(precision, abs=1e-3)
+
+
+@pytest.mark.parametrize("method", ["coms", "posterior"])
+def test_shuffled_labels_score_at_chance(scenes, method):
+    scores = []
+    for seed in range(6):
+        labels = [scenes.items[row].labels for row in np.random.default_rng(seed).permutation(108)]
+        scores.append(
+            Experiment.of(relabelled(scenes, labels), Protocol())
+            .run(replace(DENSE, method_name=method))
+            .accuracy
+        )
+    assert np.mean(scores) == pytest.approx(1 / 6, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("method", "refit"), [("posterior", False), ("vlad", False), ("coms", True)]
+)
+def test_nothing_is_learned_from_test_images(tmp_path, clean_files, method, refit):
+    training = {f"train/{name}": data for name, data in clean_files.items()}
+    scores = []
+    for run, others in enumerate(([50, 51], [90, 100])):
+        tests = {
+            f"test/{'city' if n == 30 else 'coast'}/{n}.jpg": encode(photo(n))
+            for n in [30, *others]
+        }
+        table = table_of(write_folder(tmp_path / str(run), training | tests))
+        result = Experiment.of(table, Protocol()).run(
+            replace(DENSE, method_name=method, refit=refit)
+        )
+        scores.append(result.scores[[item.name for item in result.items].index("30.jpg")])
+    np.testing.assert_allclose(*scores, atol=1e-3)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_beats_chance_on_photos(folder, method):
+    assert evaluate(folder, [method], train_per_class=3, splits=1)[method].accuracy > 0.6
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_every_kernel_beats_chance_on_photos(kernel):
+    assert evaluate(SAMPLE_SCENES, preset="paper", kernel=kernel, folds=3)["coms"].accuracy > 0.4
+
+
+@pytest.mark.parametrize(
+    ("protocol", "side", "count"),
+    [
+        (Protocol(train_per_class=7), 0, 7),
+        (Protocol(test_per_class=4), 1, 4),
+        (Protocol(5, 3), 1, 3),
+    ],
+)
+def test_protocols_deal_out_the_asked_number(scenes, protocol, side, count):
+    splits = Experiment.of(scenes, protocol).plan.splits
+    assert len({tuple(split[0]) for split in splits}) == 3
+    for split in splits:
+        assert np.bincount(scenes.labels[split[side]]).tolist() == [count] * 6
+        assert not set(split[0]) & set(split[1])
+
+
+def test_folds_test_every_image_once(experiment):
+    assert sorted(np.concatenate([test for _, test in experiment.plan.splits])) == list(range(108))
+
+
+@pytest.mark.parametrize("protocol", [Protocol(folds=3), Protocol(train_per_class=4, splits=8)])
+def test_copies_stay_on_one_side(folder, clean_files, protocol):
+    write_folder(
+        folder,
+        {f"{name}.copy.jpg": encode(load_image(folder / name)[8:, 16:]) for name in clean_files},
+    )
+    table = table_of(folder)
+    plan = Experiment.of(table, protocol).plan
+    assert plan.copy_groups == 15
+    for sides in plan.splits:
+        trained, tested = (
+            {table.items[row].path.removesuffix(".copy.jpg") for row in rows} for rows in sides
+        )
+        assert not trained & tested
+
+
+def test_a_class_of_one_image_is_left_out_and_named(folder):
+    write_folder(folder, {"lonely/1.jpg": encode(photo(60))})
+    plan = Experiment.of(table_of(folder), Protocol()).plan
+    assert [entry.path for entry in plan.left_out] == ["lonely/1.jpg"]
+    assert len(plan.classes) == 3
+
+
+def test_hopeless_protocols_get_a_plain_message(folder):
+    dataset = open_dataset(folder)
+    with pytest.raises(InputError, match="only one class"):
+        evaluate(dataset.with_labels([("a",)] * 15))
+    with pytest.raises(InputError, match="no classes"):
+        evaluate(folder / "city")
+    with pytest.raises(InputError, match="'city' has 5 images"):
+        evaluate(dataset, train_per_class=5)
+
+
+def test_noise_is_told_from_a_real_difference(experiment):
+    coms, posterior = (
+        experiment.run(replace(DENSE, method_name=name)) for name in ("coms", "posterior")
+    )
+    paper = experiment.run(Setup((PRESETS["paper"],)))
+    assert coms.within_noise_of(posterior)
+    assert not coms.within_noise_of(paper)
+    assert len(coms.disagreements(paper)) == np.sum(coms.predicted != paper.predicted)
+
+
+def test_the_weight_curve_ends_at_comeda_and_meda(experiment):
+    ends = [
+        experiment.run(replace(DENSE, method_name=name)).accuracy for name in ("comeda", "meda")
+    ]
+    assert experiment.run(replace(DENSE, method_name="posterior")).weight_curve[
+        [0, -1]
+    ] == pytest.approx(ends)
+
+
+def test_concepts_may_overlap(scenes):
+    labels = [
+        item.labels + ("built",) * (item.label in ("city", "industrial_interior"))
+        for item in scenes.items
+    ]
+    result = Experiment.of(relabelled(scenes, labels), Protocol(), concepts=True).run(DENSE)
+    assert result.average_precisions[result.classes.index("built")] > 0.9
+
+
+@pytest.mark.parametrize("preset", ["paper", "dense"])
+def test_removing_the_top_evidence_lowers_the_score_more_than_removing_any(preset):
+    table, random = table_of(SAMPLE_SCENES, preset), np.random.default_rng(0)
+    trained, tested = Experiment.of(table, Protocol()).plan.splits[0]
+    model, wins = train(table, Setup((PRESETS[preset],)), trained), []
+    for row in tested:
+        reading = Reading(model, table.items[row].picture().pixels)
+        label, (descriptors,) = reading.scores.argmax(), reading.descriptors
+        found = reading.explain(label)
+        assert found.baseline + found.from_marginals + found.from_copula == pytest.approx(
+            reading.scores[label], abs=1e-3
+        )
+        orders = np.argsort(found.evidence), random.permutation(len(descriptors))
+        top, chance = (
+            reading.scores_of([descriptors[order[: len(order) * 4 // 5]]])[label]
+            for order in orders
+        )
+        wins.append(top < chance)
+    assert np.mean(wins) >= 0.9

@@ -1,0 +1,74 @@
+import random
+import sys
+from pathlib import Path
+from statistics import median
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.browser.visitor import Visitor
+from tests.pictures import zipped
+from tests.servers import serving
+
+CONTROLS = ", ".join(
+    (
+        "[data-testid=stTopNavLink]",
+        "[role=tab]",
+        "[role=option]",
+        "[role=combobox]",
+        "[role=radio]",
+        "[data-testid=stPopoverButton]",
+        "[data-testid=stButton] button",
+        "[data-testid=stCheckbox] label",
+        ".coms-gallery figure:nth-child(-n+2) button",
+        ".coms-chart",
+        ".coms-slider input",
+    )
+)
+# The place of one control that is on top and in view. The dino preset would download a model.
+PICK = """([selector, chance]) => {
+  const places = [...document.querySelectorAll(selector)].flatMap((node) => {
+    const box = node.getBoundingClientRect();
+    const [x, y] = [box.x + box.width * (0.2 + 0.6 * (chance * 97 % 1)), box.y + box.height / 2];
+    const barred = /dino|Delete|Cancel/.test(node.textContent.slice(0, 40));
+    return !barred && node.contains(document.elementFromPoint(x, y)) ? [[x, y, node.matches('.coms-chart')]] : [];
+  });
+  return places[Math.floor(chance * places.length)];
+}"""
+
+
+def megabytes(process):
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.partition("VmRSS:")[2].split()[0]) / 1000
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads memory from /proc.")
+def test_500_random_actions_bring_no_traceback_and_no_steady_growth(browser, tmp_path, clean_files):
+    with serving(["coms_viz", "app", "--port"], tmp_path) as server:
+        me = (
+            Visitor(browser, server.url)
+            .open("")
+            .upload("dataset", {"set.zip": zipped(clean_files)})
+        )
+        chance, memory, pages = random.Random(0), [], set()
+        for action in range(500):
+            if place := me.page.evaluate(PICK, [CONTROLS, chance.random()]):
+                x, y, is_chart = place
+                me.page.mouse.move(x, y)
+                me.page.mouse.down()
+                for step in ((50, -30), (10, 40)) if is_chart and action % 2 else ():
+                    me.page.mouse.move(x + step[0], y + step[1])
+                me.page.mouse.up()
+            else:
+                me.page.keyboard.press("Escape")
+            me.page.wait_for_timeout(60)
+            if action % 25 == 0:
+                me.page.keyboard.press("Escape")
+                me.wait()
+            memory.append(megabytes(server.process))
+            pages.add(urlsplit(me.page.url).path)
+        me.wait().page.context.close()
+    assert (me.errors, me.outside, len(pages)) == ([], [], 7)
+    assert "Traceback" not in server.log.read_text()
+    # Imports and bounded caches fill early; the last third must add little.
+    assert median(memory[-50:]) - median(memory[300:350]) < 100

@@ -1,0 +1,274 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from coms_viz import GaussianCopula, describe
+from coms_viz.copula.families import FAMILIES
+from coms_viz.locations import SAMPLE_SCENES
+from tests.pages.app import App, numbers
+from tests.pictures import encode, photo
+
+# Each page's tab parameter, with something that each tab must show.
+VIEWS = {
+    "image": (
+        "view",
+        {
+            "points": "normal",
+            "marginals": "meda",
+            "surfaces": "joint",
+            "meaning": "first-low",
+            "fit": "residuals",
+        },
+    ),
+    "classes": (
+        "compare",
+        {
+            "figure": "figure-1",
+            "signature": "spread-comeda",
+            "difference": "difference-meda",
+            "distances": "distances",
+            "image": "nearest",
+            "fit": "residuals",
+        },
+    ),
+    "classify": (
+        "results",
+        {
+            "confusion": "cell",
+            "methods": "accuracies",
+            "classes": "precision-recall",
+            "mistakes": "disagreements",
+            "fusion": "weight-curve",
+            "why": "evidence",
+        },
+    ),
+    "inspect": (
+        "findings",
+        {
+            "map": "map",
+            "copies": "copies",
+            "labels": "doubtful-labels",
+            "outliers": "typical",
+            "quality": "poor-pictures",
+            "summary": "class-sizes",
+        },
+    ),
+    "search": (
+        "search",
+        {"example": "match-copula", "concept": "ranking", "precision": "map-scores"},
+    ),
+    "objects": ("task", {"find": "region-3", "inside": "lengths", "recognise": "object-confusion"}),
+    "learn": (
+        "lesson",
+        dict(
+            zip(
+                [*"12345678", "lab"],
+                [
+                    "lesson-cloud",
+                    "shuffled",
+                    "glide",
+                    "measures",
+                    "gaussian-slice",
+                    "clayton-tail",
+                    "simulated",
+                    "six-ways",
+                    "b-sample",
+                ],
+                strict=True,
+            )
+        ),
+    ),
+}
+SHARED = [
+    "data",
+    "labels",
+    "photo",
+    "photo-frame",
+    "detector",
+    "descriptor",
+    "keypoints",
+    "bins",
+    "binning",
+    "margins",
+]
+PARAMETERS = {
+    "image": ["x", "y", "shade", "family"],
+    "classes": ["x", "y", "class", "versus", "member", "joint", "classes-page", "members-page"],
+    "classify": [
+        "method",
+        "true",
+        "taken",
+        "protocol",
+        "n",
+        "folds",
+        "splits",
+        "seed",
+        "kernel",
+        "rival",
+        "weight",
+        "evidence",
+        "part",
+        "batch",
+        "presets",
+    ],
+    "inspect": ["colour", "thumbnails", "among", "selection-page"],
+    "search": ["by", "match", "region", "yes", "no", "concept", "rankers", "matches-page"],
+    "objects": [
+        "object",
+        "scene",
+        "object-region",
+        "scene-frame",
+        "threshold",
+        "k",
+        "views",
+        "components",
+        "density",
+        "gaussians",
+    ],
+    "learn": [
+        "seed",
+        "rho",
+        "tau",
+        "patches",
+        "stage",
+        "skew",
+        "tie",
+        "turn",
+        "part",
+        "a-tau",
+        "a-family",
+        "b-freedom",
+        "x-marginal",
+    ],
+}
+VALUES = [
+    "",
+    "0",
+    "1",
+    "2",
+    "-1",
+    "0.5",
+    "nan",
+    "inf",
+    "1e999",
+    "9" * 30,
+    "../../etc",
+    "/etc/passwd",
+    "folder1/../x",
+    "folder1/city/1.jpg",
+    "examples/box.mp4",
+    "0,0,0.001,0.001",
+    "0.1,0.1,0.9,0.9",
+    "city",
+    "=city",
+    "train",
+    "student",
+    "harris",
+    "invariants",
+    "![x](y)",
+    "\0",
+]
+
+
+@pytest.mark.parametrize(
+    ("page", "tab"), [(page, tab) for page, (_, tabs) in VIEWS.items() for tab in tabs]
+)
+def test_every_view_opens_on_a_valid_result(page, tab, small):
+    key, tabs = VIEWS[page]
+    app = App(page, **{key: tab}, methods="coms,meda,bow")
+    assert tabs[tab] in app.charts | app.galleries
+    assert not app.warnings
+    app.check_figures()
+
+
+@pytest.mark.parametrize("page", VIEWS)
+@settings(max_examples=10)
+@given(data=st.data())
+def test_no_url_brings_a_traceback(page, small, data):
+    key, tabs = VIEWS[page]
+    names = st.sampled_from(SHARED + 3 * PARAMETERS[page])
+    parameters = data.draw(st.dictionaries(names, st.sampled_from(VALUES), min_size=4, max_size=12))
+    app = App(page, **parameters, **{key: data.draw(st.sampled_from(list(tabs)))}, methods="coms")
+    assert app.charts or app.galleries or app.warnings
+    app.check_figures()
+
+
+@pytest.mark.parametrize("page", ["image", "classes"])
+def test_dense_has_named_dimensions(page, small):
+    app = App(page, preset="dense", x=65, y=69)
+    assert all(name in str(app.charts) for name in ("lightness", "height in the photo"))
+
+
+def test_the_image_page_draws_the_library_s_copula():
+    app = App(photo="sample/coast/beach5.jpg", x=3, y=7)
+    rho = GaussianCopula.fit(describe(SAMPLE_SCENES / "coast/beach5.jpg").values).correlation[2, 6]
+    surface = app.charts["pdf"]["data"][0]
+    assert numbers(surface["z"])[14, 14] == pytest.approx((1 - rho**2) ** -0.5, abs=1e-4)
+    next(button for button in app.at.button if button.label == "Most dependent pair").click()
+    assert "ρ = −0.7" in app.run().charts["normal"]["layout"]["title"]["text"]
+
+
+def test_pages_open_on_their_own_preset_until_one_is_chosen(small):
+    def shown(app, page):
+        app.at.switch_page(f"pages/{page}.py")
+        return app.run().at.session_state["widget-preset"]
+
+    app = App("classes")
+    assert (shown(app, "classes"), shown(app, "classify")) == ("paper", "dense")
+    app.at.button_group(key="widget-preset").set_value("paper")
+    assert (shown(app.run(), "search"), shown(app, "inspect")) == ("paper", "paper")
+
+
+def test_figure_one_pages_through_67_classes(serve):
+    serve(
+        {
+            f"class {n}/{copy}.jpg": encode(photo(n)[:, 99 * copy :])
+            for n in range(67)
+            for copy in (0, 1)
+        }
+    )
+    for page, count in ((1, 8), (9, 3)):
+        figure = App("classes", **{"classes-page": page}).charts["figure-1"]
+        scenes = [scene for name, scene in figure["layout"].items() if name.startswith("scene")]
+        assert len(scenes) == count
+        assert len({tuple(scene["zaxis"]["range"]) for scene in scenes}) == 1
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_every_family_is_finite_at_every_stop_of_the_lab(family):
+    app = App(
+        "learn",
+        lesson="lab",
+        **{
+            "a-family": family,
+            "a-turned": 1,
+            "a-freedom": 2,
+            "x-marginal": "lognormal",
+            "y-marginal": "humps",
+        },
+    )
+    app.check_figures()
+    assert FAMILIES[family].title in app.charts["a-sample"]["layout"]["title"]["text"]
+
+
+def test_setting_the_parameter_moves_tau():
+    app = App("learn", lesson="lab")
+    app.at.number_input(key="widget-b-tau-clayton").set_value(6.0)
+    assert float(app.run().at.query_params["b-tau"]) == pytest.approx(0.75)
+
+
+def test_lessons_show_what_they_claim():
+    shuffled = App("learn", lesson=2).charts["shuffled"]["frames"]
+    assert [list(frame["data"][1:]) for frame in shuffled] == [
+        [{}, {}]
+    ] * 21  # the histograms never move
+    assert "0.0" in shuffled[-1]["layout"]["title"]["text"]
+    uniform = App("learn", lesson=3).charts["glide"]["frames"][20]["data"]
+    np.testing.assert_allclose(numbers(uniform[1]["y"]), 0.05, atol=0.005)
+    pearson, kendall = np.transpose(
+        [frame["data"][0]["x"] for frame in App("learn", lesson=4).charts["measures"]["frames"]]
+    )
+    assert np.ptp(kendall) < 1e-9
+    assert pearson[0] > 0.85 > 0.3 > pearson[-1]
+    assert "990 numbers" in str(App("learn", lesson=8, part="coms").charts["built-coms"])

@@ -1,0 +1,179 @@
+import os
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from coms_viz import Signatures, open_dataset
+from coms_viz.data import files
+from coms_viz.locations import PACKAGE, SAMPLE_SCENES
+from coms_viz.pipeline import extraction, products
+from coms_viz.pipeline.bases import refitted
+from coms_viz.pipeline.cache import Cache, code_version
+from coms_viz.pipeline.presets import PRESETS
+from coms_viz.pipeline.tables import signature_table
+from tests.pictures import encode, photo, table_of
+
+DENSE = PRESETS["dense"]
+COMMAND = [sys.executable, "-m", "coms_viz", "signatures", SAMPLE_SCENES, "-o"]
+
+
+def computed(location, preset=DENSE):
+    """The table, and how many images it had to describe."""
+    totals = [0]
+    table = signature_table(
+        open_dataset(location),
+        [preset],
+        lambda stage, _, n: totals.append(n * stage.startswith("Describing")),
+    )
+    return table, max(totals)
+
+
+def close(a, b):
+    return np.allclose(a, b, atol=0.01)
+
+
+def test_results_are_cached_by_content_not_by_name(folder, cache):
+    assert computed(folder)[1] == 15
+    (folder / "city/0.jpg").rename(folder / "coast/moved.jpg")
+    assert computed(folder)[1] == 0
+
+
+def test_a_changed_file_is_never_stale_even_with_its_size_and_time_kept(folder, cache, monkeypatch):
+    monkeypatch.setattr(files, "_CLOCK_TICK_NS", 0)
+    path = folder / "city/0.bmp"
+    path.write_bytes(encode(photo(50), "BMP"))
+    before = path.stat()
+    table_of(folder)
+    path.write_bytes(encode(photo(90), "BMP"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert close(table_of(folder).vectors[0], Signatures().transform([photo(90)])[0])
+
+
+def test_a_changed_setting_or_basis_is_never_stale(folder, cache):
+    table, _ = computed(folder)
+    for changed in (
+        replace(DENSE, coms=replace(DENSE.coms, binning="uniform")),
+        replace(DENSE, extractor=refitted(DENSE.extractor, table.items)),
+    ):
+        other, count = computed(folder, changed)
+        assert count == 15
+        assert not close(other.vectors[:, :100], table.vectors[:, :100])
+
+
+@pytest.mark.parametrize("changed", ["signatures/coms.py", "features/bases/dense.npz"])
+def test_changed_code_or_a_rebuilt_basis_changes_every_key(tmp_path, monkeypatch, changed):
+    copy = shutil.copytree(PACKAGE, tmp_path / "copy", ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.setattr("coms_viz.pipeline.cache.PACKAGE", copy)
+    before = code_version.__wrapped__()
+    (copy / changed).write_bytes((copy / changed).read_bytes() + b" ")
+    assert code_version.__wrapped__() != before
+
+
+def test_a_damaged_entry_is_recomputed(folder, cache):
+    table, _ = computed(folder)
+    with closing(sqlite3.connect(cache / "results.sqlite")) as database, database:
+        database.execute("UPDATE results SET value = zeroblob(length(value))")
+    again, count = computed(folder)
+    assert count == 15
+    assert close(again.vectors, table.vectors)
+
+
+def test_a_damaged_file_is_replaced(folder, cache):
+    table, _ = computed(folder)
+    (cache / "results.sqlite").write_bytes(b"rubbish" * 9999)
+    assert close(computed(folder)[0].vectors, table.vectors)
+    assert computed(folder)[1] == 0
+
+
+@pytest.mark.parametrize(
+    "pragma", ["query_only = ON", "max_page_count = 4"], ids=["read-only", "full"]
+)
+def test_an_unwritable_cache_gives_the_right_result_and_says_so(
+    folder, tmp_path, monkeypatch, caplog, pragma
+):
+    expected, connect = table_of(folder).vectors, sqlite3.connect
+
+    def limited(*arguments, **options):
+        database = connect(*arguments, **options)
+        database.execute(f"PRAGMA {pragma}")
+        return database
+
+    monkeypatch.setenv("COMS_VIZ_CACHE", str(tmp_path / "limited"))
+    monkeypatch.setattr(sqlite3, "connect", limited)
+    assert close(table_of(folder).vectors, expected)
+    assert "cannot be used" in caplog.text
+
+
+def test_the_cache_keeps_to_its_limit_by_dropping_the_oldest(folder, cache, monkeypatch):
+    monkeypatch.setenv("COMS_VIZ_CACHE_GB", "0.002")
+    store, keys = Cache(open_dataset(folder)), [b"%d" % n for n in range(600)]
+    for start in range(0, 600, 10):
+        store.write(dict.fromkeys(keys[start : start + 10], bytes(10_000)))
+    kept = dict(store.read(keys))
+    assert (keys[0] in kept, keys[-1] in kept) == (False, True)
+    assert (cache / "results.sqlite").stat().st_size < 2_300_000
+
+
+def test_a_file_that_vanishes_is_skipped_and_named(folder, cache):
+    dataset = open_dataset(folder)
+    (folder / "coast/1.jpg").unlink()
+    (entry,) = signature_table(dataset, [DENSE]).dataset.skipped
+    assert (entry.path, entry.reason) == ("coast/1.jpg", "The file is no longer there.")
+
+
+@dataclass(frozen=True)
+class Fatal(products.Product):
+    """Kills its worker always on one image, and once on another."""
+
+    marker: str
+
+    def compute(self, subject):
+        name = subject.item.path
+        if name == "city/0.jpg" or (name == "coast/0.jpg" and not Path(self.marker).exists()):
+            Path(self.marker).touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return name.encode()
+
+
+def test_a_killed_worker_loses_only_the_file_that_kills_it(folder, cache, tmp_path, monkeypatch):
+    monkeypatch.setattr(extraction, "_FEW", 0)
+    dataset = open_dataset(folder)
+    outcomes = {
+        index: outcome
+        for index, _, outcome in extraction.Extraction(dataset, [Fatal(str(tmp_path / "m"))])
+    }
+    assert "stopped the worker" in str(outcomes.pop(0))
+    assert outcomes == {
+        index: item.path.encode() for index, item in enumerate(dataset.items) if index
+    }
+
+
+def test_two_processes_share_one_cache(tmp_path, scenes, cache):
+    runs = [
+        subprocess.Popen([*COMMAND, tmp_path / f"{n}.npz"], stderr=subprocess.PIPE, text=True)
+        for n in "ab"
+    ]
+    assert ["cannot" in run.communicate()[1] or run.returncode for run in runs] == [0, 0]
+    assert all(close(np.load(tmp_path / f"{n}.npz")["signatures"], scenes.vectors) for n in "ab")
+
+
+def test_ctrl_c_ends_quietly_and_a_rerun_resumes(tmp_path, cache):
+    command = [*COMMAND, tmp_path / "a.npz", "--preset", "paper"]
+    run = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    stored = cache / "results.sqlite"
+    while run.poll() is None and (not stored.exists() or stored.stat().st_size < 200_000):
+        time.sleep(0.005)
+    os.killpg(run.pid, signal.SIGINT)
+    assert "Traceback" not in run.communicate(timeout=60)[1]
+    assert run.returncode == 130
+    assert not (tmp_path / "a.npz").exists()
+    assert 0 < computed(SAMPLE_SCENES, PRESETS["paper"])[1] < 108

@@ -1,0 +1,102 @@
+import re
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+
+import coms_viz
+from coms_viz.locations import APP_ROOT
+from tests.servers import serving
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    (path,) = WheelBuilder(str(APP_ROOT)).build(
+        directory=str(tmp_path_factory.mktemp("dist")), versions=["standard"]
+    )
+    return zipfile.ZipFile(path)
+
+
+def test_the_wheel_holds_the_whole_app_and_nothing_outside_its_package(wheel):
+    names = set(wheel.namelist())
+    needed = [
+        "_app/app.py",
+        "_app/.streamlit/config.toml",
+        "_app/pages/learn.py",
+        "_app/sample_data/CREDITS.md",
+        "ui/web/chart.js",
+        "features/bases/dense.npz",
+    ]
+    assert names >= {f"coms_viz/{name}" for name in needed}
+    assert all(name.startswith("coms_viz") for name in names)
+
+
+@pytest.mark.parametrize("start", ["wheel", "streamlit"])
+def test_however_started_it_listens_on_loopback_alone(wheel, tmp_path, start):
+    wheel.extractall(tmp_path / "site")
+    command = (
+        ["coms_viz", "app", "--port"]
+        if start == "wheel"
+        else ["streamlit", "run", APP_ROOT / "app.py", "--server.port"]
+    )
+    with serving(command, tmp_path, PYTHONPATH=str(tmp_path / "site")) as server:
+        assert re.search(r"started on 127\.0\.0\.1:", server.log.read_text())
+
+
+def test_a_foreign_origin_makes_no_lookup(monkeypatch):
+    from streamlit import net_util
+    from streamlit.web.server.server_util import is_url_from_allowed_origins
+
+    from coms_viz.cli.launch import stay_offline
+
+    monkeypatch.setattr(net_util, "get_internal_ip", lambda: None)
+    monkeypatch.setattr(net_util, "get_external_ip", lambda: pytest.fail("It asked a web service."))
+    stay_offline()
+    assert not is_url_from_allowed_origins("http://elsewhere.example")
+
+
+def imported_by(code):
+    probe = f"{code}; import sys; print(*sys.modules)"
+    return set(
+        subprocess.run(
+            [sys.executable, "-c", probe], capture_output=True, text=True, check=True
+        ).stdout.split()
+    )
+
+
+def test_the_core_needs_no_interface_and_nothing_imports_torch():
+    modules = imported_by("from coms_viz import *")
+    assert not modules & {"streamlit", "plotly", "torch", "transformers"}
+
+
+def test_the_home_page_starts_without_the_slow_imports():
+    modules = imported_by(
+        "import coms_viz.ui.shell, coms_viz.ui.views.image, coms_viz.ui.views.fit,"
+        " coms_viz.ui.photos"
+    )
+    assert not modules & {"sklearn", "scipy.stats", "pandas", "pyvinecopulib", "torch"}
+
+
+def test_the_documented_examples_run_and_cover_the_public_api(tmp_path, monkeypatch):
+    page = (APP_ROOT / "docs" / "api.md").read_text("utf-8")
+    (tmp_path / "sample_data").symlink_to(APP_ROOT / "sample_data")
+    monkeypatch.chdir(tmp_path)
+    subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "coms_viz",
+            "signatures",
+            "sample_data/scenes",
+            "-o",
+            "signatures.npz",
+        ],
+        check=True,
+    )
+    names = {}
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(example, names)
+    assert min(names["scores"].mean(), names["results"]["coms"].accuracy) > 0.6
+    assert not [name for name in coms_viz.__all__ if f"`{name}" not in page]
