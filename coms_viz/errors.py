@@ -1,5 +1,6 @@
 """The one error that users are meant to read."""
 
+import re
 from collections.abc import Mapping
 from typing import TypeVar
 
@@ -15,3 +16,8 @@ def lookup(registry: Mapping[str, T], name: str, kind: str) -> T:
     if name not in registry:
         raise InputError(f"There is no {kind} called '{name}'. Choose from: {', '.join(registry)}.")
     return registry[name]
+
+
+def printable(text: str) -> str:
+    """A file's name must not be able to steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", text)

@@ -19,7 +19,7 @@ _QUIET = [
 _IDLE = """() => document.querySelector('h1')
   && document.querySelector('[data-testid=stApp]').dataset.testScriptState === 'notRunning'
   && !document.querySelector('[data-testid=stProgress], [data-testid=stSkeleton]')
-  && ![...document.querySelectorAll('[class*=st-key-chart-]')].some((box) => !box.querySelector('.coms-chart'))
+  && !document.querySelector('[class*=st-key-chart-]:not(:has(.coms-chart))')
   && !window.comsViz?.drawing"""
 
 

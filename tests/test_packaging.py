@@ -73,7 +73,7 @@ def test_the_core_needs_no_interface_and_nothing_imports_torch():
 
 def test_the_home_page_starts_without_the_slow_imports():
     modules = imported_by(
-        "import coms_viz.ui.shell, coms_viz.ui.views.image, coms_viz.ui.views.fit,"
+        "import coms_viz.ui.sidebar, coms_viz.ui.views.image, coms_viz.ui.views.fit,"
         " coms_viz.ui.photos"
     )
     assert not modules & {"sklearn", "scipy.stats", "pandas", "pyvinecopulib", "torch"}

@@ -9,9 +9,9 @@ from coms_viz.arrays import Array, Matrix
 from coms_viz.data import images
 
 _COARSE, _FINE = 40, 96  # both thumbnails are squeezed to squares of these sides
-_ZOOMS = 1.07 ** np.arange(-4, 5)
+_ZOOMS = 1.07 ** np.array([0, 1, -1, 2, -2, 3, -3, 4, -4])
 _CORE = 24  # the centre of one, looked for in the other
-_PROMISING, _CERTAIN = 0.6, 0.9
+_PROMISING, _CLEAR, _CERTAIN = 0.6, 0.8, 0.9
 _LEAST_OVERLAP = 0.5
 _STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 2e-3)
 
@@ -23,7 +23,11 @@ def likeness(first: bytes, second: bytes) -> float:
     direct = max(_agreement(fine, view, np.ones(fine.shape, bool)) for _, view in views)
     if direct > _CERTAIN:
         return direct
-    placings = [(*_place(coarse, small), small, large) for small, large in views]
+    placings = []
+    for small, large in views:
+        placings.append((*_place(coarse, small), small, large))
+        if placings[-1][0] > _CLEAR:
+            break
     match, warp, small, large = max(placings, key=lambda placing: placing[0])
     if match < _PROMISING:
         return max(direct, 0.0)
@@ -65,6 +69,8 @@ def _place(reference: Array, other: Array) -> tuple[float, Matrix]:
             zoom = _COARSE / side
             x, y = (np.array(place) - margin + 0.5) * zoom - 0.5
             best = match, np.array([[zoom, 0, x], [0, zoom, y]], np.float32)
+        if match > _CERTAIN:
+            break
     return best
 
 

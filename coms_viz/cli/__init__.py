@@ -1,25 +1,49 @@
 """The command line: argument parsing and printing."""
 
-import logging
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
-from coms_viz.errors import InputError
+import typer
+
+from coms_viz.errors import InputError, printable
+
+# Each command is a function of that name in the given module, imported only if it is needed.
+COMMANDS = {
+    "app": "launch",
+    "signatures": "writing",
+    "evaluate": "scoring",
+    "predict": "scoring",
+    "inspect": "finding",
+    "search": "finding",
+    "concepts": "scoring",
+    "objects": "finding",
+    "locate": "finding",
+    "report": "writing",
+    "rebuild-bases": "writing",
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    from coms_viz.cli.commands import commands
-    from coms_viz.cli.output import printable
-
-    logging.getLogger("coms_viz").addHandler(logging.StreamHandler())
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if not arguments or arguments[0].startswith("--port"):
         arguments.insert(0, "app")
+    commands = typer.Typer(
+        help="See how an image becomes a probability distribution. With no command, start the app.",
+        callback=lambda: None,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
     try:
+        for name in [arguments[0]] if arguments[0] in COMMANDS else COMMANDS:
+            module = import_module(f"coms_viz.cli.{COMMANDS[name]}")
+            commands.command(name)(getattr(module, name.replace("-", "_")))
         commands(arguments, prog_name="coms-viz")
-    except InputError as error:
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except (InputError, OSError) as error:
         sys.exit(f"coms-viz: {printable(str(error))}")
     except MemoryError:
         sys.exit("coms-viz: There is not enough memory for this. Try fewer images.")
-    except OSError as error:
-        sys.exit(f"coms-viz: {error}")

@@ -1,20 +1,27 @@
-"""Starting the app."""
+"""Starting the app. It imports little, so that the server is up sooner."""
 
 import json
 import os
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Annotated
 
-from coms_viz.data.dataset import scan
+import typer
+
 from coms_viz.locations import APP_ROOT, SERVED_VARIABLE
 
 
-def launch(datasets: Sequence[Path], port: int | None) -> None:
+def app(
+    datasets: Annotated[list[Path] | None, typer.Argument(help="Folders or zips to offer.")] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535)] = None,
+) -> None:
+    """Start the app."""
     from streamlit.web import cli
 
-    for location in datasets:
+    for location in datasets or ():
+        from coms_viz.data.dataset import scan
+
         scan(location)  # a mistyped path is reported here, not in the browser
-    os.environ[SERVED_VARIABLE] = json.dumps([str(location.resolve()) for location in datasets])
+    os.environ[SERVED_VARIABLE] = json.dumps([str(path.resolve()) for path in datasets or ()])
     stay_offline()
     options = [] if port is None else ["--server.port", str(port)]
     cli.main(["run", str(APP_ROOT / "app.py"), *options], prog_name="streamlit")

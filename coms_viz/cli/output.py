@@ -3,7 +3,6 @@
 import json
 import math
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,15 +12,10 @@ from typing import Any
 
 from coms_viz.data.dataset import Dataset, Skipped
 from coms_viz.data.tables import Row, column_names
-from coms_viz.errors import InputError
+from coms_viz.errors import InputError, printable
 from coms_viz.progress import Progress
 
 _MOST_REMARKS = 20
-
-
-def printable(text: str) -> str:
-    """A file's name must not be able to steer the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", text)
 
 
 def remark(text: str) -> None:

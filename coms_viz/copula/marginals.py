@@ -68,8 +68,6 @@ def _transform(samples: Matrix, margins: Margins, *, normal: bool) -> Matrix:
         raise InputError("A sample must be a matrix with one row for each draw, and not empty.")
     if margins not in ("kde", "rank"):
         raise InputError(f"margins must be 'kde' or 'rank', not '{margins}'.")
-    if not np.isfinite(samples).all():
-        raise InputError("The sample holds NaN or infinity.")
     m, k = samples.shape
     result = np.empty((k, m), np.float32 if samples.dtype == np.float32 else np.float64)
     step = max(1, _BLOCK // m)
@@ -94,8 +92,10 @@ def _sort_rows(rows: Matrix) -> tuple[Matrix, Indices]:
     bits &= ~index_bits
     bits |= np.arange(rows.size).reshape(rows.shape)
     ordered.sort(axis=1)
+    if not np.isfinite(ordered[:, [0, -1]]).all():
+        raise InputError("The sample holds NaN or infinity.")
     origin = bits & index_bits
-    bits &= ~index_bits
+    bits ^= origin
     return ordered, origin
 
 

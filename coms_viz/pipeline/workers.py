@@ -1,10 +1,13 @@
-"""Work on all cores, in processes that give way to the interface and may die without harm."""
+"""Work on all cores, in processes that may die without harm."""
 
+import contextlib
 import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from pathlib import Path
 from typing import TypeVar
 
 import loky
@@ -21,9 +24,21 @@ _ENVIRONMENT = {
 }
 
 
+_polite = threading.Event()
+
+
+def give_way() -> None:
+    """From now on, workers take only the time that other programs leave."""
+    _polite.set()
+
+
 def pool() -> loky.ProcessPoolExecutor:
     return loky.get_reusable_executor(
-        loky.cpu_count(), timeout=120, initializer=_start_worker, env=_ENVIRONMENT, reuse="auto"
+        loky.cpu_count(),
+        timeout=120,
+        initializer=_start_worker,
+        initargs=(_polite.is_set(),),
+        env=_ENVIRONMENT,
     )
 
 
@@ -68,7 +83,11 @@ def _alone(work: Callable[[Sequence[T]], list[R]], task: T) -> list[R] | None:
         return None
 
 
-def _start_worker() -> None:
+def _start_worker(polite: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process decides what Ctrl-C does
-    if hasattr(os, "nice"):
-        os.nice(10)
+    if polite and hasattr(os, "nice"):
+        os.nice(19)
+        # Linux shares time among sessions first, so the session must be nice too.
+        with contextlib.suppress(OSError):
+            os.setsid()
+            Path("/proc/self/autogroup").write_text("19")

@@ -36,6 +36,7 @@ def figure_one(
     span = surfaces.heights(grids) if joint else surfaces.copula_heights(grids)
     shades = span if joint else surfaces.copula_shades(grids)
     tallest = 1.05 * max(curve.density.max() for panel in panels for curve in panel.marginals)
+    size = 1.1 if columns == 3 and rows == 2 else 0.84  # what fits a panel of that shape
     traces: list[Spec] = []
     layout: Spec = {"annotations": [], "images": []}
     for index, (panel, grid, pictures) in enumerate(zip(panels, grids, examples, strict=True)):
@@ -55,7 +56,7 @@ def figure_one(
             layout[scene][side]["showticklabels"] = (
                 False  # there is room for the surface or for them
             )
-        layout[scene]["aspectratio"] = {"x": 1.15, "y": 1.15, "z": 0.8}
+        layout[scene]["aspectratio"] = {"x": size, "y": size, "z": 0.75 * size}
         bare = {"showticklabels": False, "showgrid": False, "automargin": False}
         place, axes = style.subplot(2 * index + 1, across(0.73, 0.94), up(0.55, 0.8), bare, bare)
         traces.append(surfaces.contour_trace(panel.cdf, (0, 1), 8) | place | {"showscale": False})

@@ -34,19 +34,35 @@ def copula_heights(grids: Sequence[Grid]) -> tuple[float, float]:
 def surface_trace(
     grid: Grid, span: tuple[float, float], shades: tuple[float, float] | None = None
 ) -> Spec:
-    """Heights are cut off at `span`. Colours run over `shades`, or else over the same."""
+    """Heights are cut off at `span`. Colours run over `shades`, or else over the same.
+
+    It is a mesh: Plotly resamples a surface trace finely, and redraws it five times as slowly.
+    """
     low, high = shades or span
+    x, y = (style.compact(side.ravel()) for side in np.meshgrid(grid.x, grid.y))
+    z = style.compact(np.clip(grid.z, *span).ravel())
+    width = len(grid.x)
+    corner = np.arange(grid.z.size, dtype=np.uint16).reshape(grid.z.shape)[:-1, :-1].ravel()
     return {
-        "type": "surface",
-        "x": style.compact(grid.x),
-        "y": style.compact(grid.y),
-        "z": style.compact(np.clip(grid.z, *span)),
+        "type": "mesh3d",
+        "x": x,
+        "y": y,
+        "z": z,
+        "intensity": z,
+        "i": np.r_[corner, corner],
+        "j": np.r_[corner + 1, corner + width + 1],
+        "k": np.r_[corner + width + 1, corner + width],
         "colorscale": style.SEQUENTIAL,
         "cmin": low,
         "cmax": high,
         "showscale": False,
-        "lighting": {"ambient": 0.85, "diffuse": 0.45, "specular": 0.05},
-        "contours": {side: {"highlight": False} for side in "xyz"},
+        "lighting": {
+            "ambient": 0.8,
+            "diffuse": 0.45,
+            "specular": 0.05,
+            "facenormalsepsilon": 0,
+            "vertexnormalsepsilon": 0,
+        },
         "hovertemplate": "%{z:.2f} at (%{x:.2f}, %{y:.2f})<extra></extra>",
     }
 

@@ -11,7 +11,7 @@ from coms_viz.signatures import ridge
 from coms_viz.signatures.encoder import Part, columns
 from coms_viz.signatures.kernels import Kernel, widen
 
-EXACT_LIMIT = 3000  # past this many training items, as many of them serve as landmarks
+EXACT_LIMIT, LANDMARKS = 4000, 2000
 _TUNING_LIMIT = 1000
 _ROWS = 2048
 
@@ -41,8 +41,8 @@ class Machine:
     """A score for each class, positive where the item belongs to it.
 
     With `hinge` it is the classical SVM, and otherwise the least-squares SVM, whose leave-one-out
-    error chooses the kernel's width, the parts' weights and C for both. Past `landmarks` items
-    it is always least squares, on that many of them (Nystrom's method).
+    error chooses the kernel's width, the parts' weights and C for both. Past EXACT_LIMIT items
+    it is always least squares, on some `landmarks` among them (Nystrom's method).
     """
 
     def __init__(
@@ -54,11 +54,12 @@ class Machine:
         *,
         hinge: bool = False,
         tuning: Tuning | None = None,
-        landmarks: int = EXACT_LIMIT,
+        landmarks: int | None = None,
     ) -> None:
         """`members` is (items, classes): whether each item belongs to each class."""
         self.parts, self.kernel, self.hinge = tuple(parts), kernel, hinge
         self._targets = np.where(members, 1, -1).astype(np.float32)
+        landmarks = landmarks or (LANDMARKS if len(vectors) > EXACT_LIMIT else len(vectors))
         self.exact = len(vectors) <= landmarks
         chosen = _spread(members, landmarks)
         self.anchors = vectors if self.exact else vectors[chosen]
@@ -88,6 +89,8 @@ class Machine:
     @cached_property
     def held_out_scores(self) -> Matrix:
         """Each training item's scores, had it been left out of the least-squares machine."""
+        if not self.exact:
+            return self._ridge.leave_one_out()
         return ridge.leave_one_out(self._gram, self._targets, self.tuning.ridge)
 
     def gradient(self, vector: Vector, label: int) -> Vector:
@@ -125,10 +128,8 @@ class Machine:
         features = np.ones((len(vectors), whiten.shape[1] + 1), np.float32)
         for block, rows in zip(_blocks(vectors), _blocks(features), strict=True):
             rows[:, 1:] = self._kernel_rows(block) @ whiten
-        weights, self.held_out_scores = ridge.fit_features(
-            features, self._targets, self.tuning.ridge
-        )
-        self._solution = whiten @ weights[1:], weights[0]
+        self._ridge = ridge.FeatureRidge(features, self._targets, self.tuning.ridge)
+        self._solution = whiten @ self._ridge.weights[1:], self._ridge.weights[0]
 
     def _tune(self, distances: list[Matrix], targets: Matrix) -> None:
         def losses(tuning: Tuning) -> Vector:

@@ -43,12 +43,17 @@ def whitener(kernel: Matrix) -> Matrix:
         return (vectors[:, values > 1e-4] / np.sqrt(values[values > 1e-4])).astype(np.float32)
 
 
-def fit_features(features: Matrix, targets: Matrix, ridge: float) -> tuple[Matrix, Matrix]:
-    """Ridge weights for (n, d) features, and each row's leave-one-out scores."""
-    scatter = (features.T @ features).astype(np.float64)
-    whiten = whitener(scatter + ridge * np.eye(len(scatter)))
-    weights = whiten @ (whiten.T @ (features.T @ targets.astype(np.float32)))
-    blocks = np.array_split(features, max(1, len(features) // 2048))
-    leverage = np.concatenate([np.square(block @ whiten).sum(axis=1) for block in blocks])
-    residuals = (targets - features @ weights) / np.maximum(1 - leverage, 1e-6)[:, None]
-    return weights, targets - residuals
+class FeatureRidge:
+    """The same machine on explicit (n, d) features."""
+
+    def __init__(self, features: Matrix, targets: Matrix, ridge: float) -> None:
+        self._features, self._targets = features, targets
+        scatter = (features.T @ features).astype(np.float64)
+        self._whiten = whitener(scatter + ridge * np.eye(len(scatter)))
+        self.weights = self._whiten @ (self._whiten.T @ (features.T @ targets.astype(np.float32)))
+
+    def leave_one_out(self) -> Matrix:
+        blocks = np.array_split(self._features, max(1, len(self._features) // 2048))
+        leverage = np.concatenate([np.square(block @ self._whiten).sum(axis=1) for block in blocks])
+        residuals = self._targets - self._features @ self.weights
+        return self._targets - residuals / np.maximum(1 - leverage, 1e-6)[:, None]

@@ -61,7 +61,6 @@ def chart(
         "listens": on_event is not None,
         "light": style.PAPER,
         "dark": style.DARK,
-        "plotly": components.plotly_address(),
     }
     components.mount("chart", f"chart-{name}", data, on_event)
     if caption:

@@ -32,8 +32,8 @@ def mount(
     _component(kind)(key=key, data=data, on_event_change=deliver)
 
 
-def plotly_address() -> str:
-    """Where this server offers the Python package's own plotly.js, for browsers to cache."""
+def load_plotly() -> None:
+    """Serve the Python package's own plotly.js as a plain file, which browsers cache."""
     import plotly
     from streamlit.components.v1 import declare_component
 
@@ -44,7 +44,7 @@ def plotly_address() -> str:
         known["plotly"] = (
             f"{base.rstrip('/')}/component/{folder.name}/plotly.min.js?{plotly.__version__}"
         )
-    return known["plotly"]
+    mount("loader", "loader", {"src": known["plotly"]})
 
 
 @cache

@@ -12,6 +12,7 @@ import streamlit as st
 
 from coms_viz.data.dataset import Dataset
 from coms_viz.errors import InputError
+from coms_viz.pipeline import workers
 from coms_viz.progress import Progress
 from coms_viz.ui import words
 
@@ -75,6 +76,7 @@ class Job(Generic[T]):
 
 _jobs: OrderedDict[Hashable, Job[Any]] = OrderedDict()
 _lock = threading.Lock()
+workers.give_way()  # controls must answer while a dataset is extracted
 
 
 def stream(

@@ -11,8 +11,7 @@ import streamlit as st
 from coms_viz.cli.launch import stay_offline
 from coms_viz.errors import InputError
 from coms_viz.locations import APP_ROOT
-from coms_viz.plots.markup import TABLE_STYLE
-from coms_viz.ui import components, jobs, sidebar, sources, state, words
+from coms_viz.ui import components, state
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,11 @@ def main() -> None:
     ]
     current = st.navigation(pages, position="top")
     page = PAGES[pages.index(current)]
+    components.load_plotly()
+    # These bring in the numerical libraries, which the browser need not wait for.
+    from coms_viz.plots.markup import TABLE_STYLE
+    from coms_viz.ui import jobs, sidebar, sources, words
+
     st.html(f"<style>{components.source('style.css')}{TABLE_STYLE}</style>")
     state.begin(page.name)
     st.session_state["page-preset"] = page.preset
@@ -89,4 +93,6 @@ def _start_up() -> None:
 def _sweep_forever() -> None:
     while True:
         time.sleep(60)
+        from coms_viz.ui import sources
+
         sources.sweep()

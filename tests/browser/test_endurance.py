@@ -31,7 +31,8 @@ PICK = """([selector, chance]) => {
     const box = node.getBoundingClientRect();
     const [x, y] = [box.x + box.width * (0.2 + 0.6 * (chance * 97 % 1)), box.y + box.height / 2];
     const barred = /dino|Delete|Cancel/.test(node.textContent.slice(0, 40));
-    return !barred && node.contains(document.elementFromPoint(x, y)) ? [[x, y, node.matches('.coms-chart')]] : [];
+    const onTop = node.contains(document.elementFromPoint(x, y));
+    return onTop && !barred ? [[x, y, node.matches('.coms-chart')]] : [];
   });
   return places[Math.floor(chance * places.length)];
 }"""

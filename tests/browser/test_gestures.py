@@ -31,15 +31,15 @@ def test_from_a_photo_to_a_confusion_cell(arrive, clean_files):
     before = me.eye("pdf")
     turned = me.turn("pdf").eye("pdf")
     assert turned != pytest.approx(before, abs=0.1)
-    heights = me.read("pdf", "chart._fullData[0].z[0][0]")
+    heights = me.read("pdf", "chart._fullData[0].z[0]")
     me.press("correlations", 12, 20)
     assert (me.query["x"], me.query["y"]) == ("12", "20")
     me.choose("Detector", "Harris")
-    assert me.read("pdf", "chart._fullData[0].z[0][0]") != heights
+    assert me.read("pdf", "chart._fullData[0].z[0]") != heights
     assert me.eye("pdf") == pytest.approx(turned, abs=0.03)
 
     me.go("Classes").upload("dataset", {"set.zip": zipped(clean_files)})
-    assert me.read("figure-1", "chart.data.filter(trace => trace.type === 'surface').length") == 3
+    assert me.read("figure-1", "chart.data.filter(trace => trace.type === 'mesh3d').length") == 3
     me.turn("figure-1", (0.12, 0.5))
     assert me.eye("figure-1", "scene3") == pytest.approx(me.eye("figure-1"), abs=0.03)
     slide = Image.open(io.BytesIO(me.download("Download plot")))
@@ -59,7 +59,7 @@ def test_a_slider_redraws_without_the_server_and_keeps_the_camera(arrive, link, 
     me = arrive(f"learn?{link}")
     turned = me.turn(surface).eye(surface)
     box = me.page.locator(f"input[data-slider={slider}]").bounding_box()
-    corners = "chart._fullData[0].z[0][0] - chart._fullData[0].z[0].at(-1)"
+    corners = "chart._fullData[0].z[0] - chart._fullData[0].z[28]"
     assert me.read(surface, corners) > 0
     me.sent.clear()
     me.page.mouse.move(box["x"] + 0.8 * box["width"], box["y"] + box["height"] / 2)

@@ -204,7 +204,9 @@ def test_the_image_page_draws_the_library_s_copula():
     app = App(photo="sample/coast/beach5.jpg", x=3, y=7)
     rho = GaussianCopula.fit(describe(SAMPLE_SCENES / "coast/beach5.jpg").values).correlation[2, 6]
     surface = app.charts["pdf"]["data"][0]
-    assert numbers(surface["z"])[14, 14] == pytest.approx((1 - rho**2) ** -0.5, abs=1e-4)
+    assert numbers(surface["z"]).reshape(29, 29)[14, 14] == pytest.approx(
+        (1 - rho**2) ** -0.5, abs=1e-4
+    )
     next(button for button in app.at.button if button.label == "Most dependent pair").click()
     assert "ρ = −0.7" in app.run().charts["normal"]["layout"]["title"]["text"]
 

@@ -81,7 +81,9 @@ def test_leave_one_out_scores_are_those_of_really_leaving_one_out():
     features = POINTS[:40]
     oracle = KernelRidge(alpha=0.1).fit(features[1:], targets[1:])
     np.testing.assert_allclose(
-        ridge.fit_features(features, targets, 0.1)[1][0], oracle.predict(features[:1])[0], atol=1e-4
+        ridge.FeatureRidge(features, targets, 0.1).leave_one_out()[0],
+        oracle.predict(features[:1])[0],
+        atol=1e-4,
     )
 
 

@@ -43,9 +43,12 @@ def side_by_side(classes: Classes) -> None:
         labels = tuple(range(len(classes.names)))[
             state.page_of("classes-page", len(classes.names), figure_one.MOST_PANELS)
         ]
+        flat = " The paper's pair is nearly flat: try the most telling." * (
+            pair == (0, 1) and not joint
+        )
         words.note(
-            "Scales are shared. Drag a surface to turn them all;"
-            " the camera button saves a picture for a slide."
+            "Scales are shared. Drag a surface to turn them all; the camera button saves a slide."
+            + flat
         )
     with canvas:
         charts.chart(

@@ -3,43 +3,55 @@
 
 const shared = (window.comsViz ??= {});
 shared.charts ??= new Set();
-shared.cameras ??= new Map(); // by chart key, so that a camera outlives its chart
+shared.parked ??= new Map(); // charts with surfaces that have left the page, oldest first
+shared.cameras ??= new Map(); // by name, so that a camera outlives its chart
 shared.selections ??= new Map(); // by link name
 shared.stops ??= new Map(); // by slider name
 shared.queue ??= new Set();
 
-function loadPlotly(src) {
-  shared.plotly ??= new Promise((onload, onerror) => {
-    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-  });
-  return shared.plotly;
-}
+const MOST_SCENES = 12; // each has a WebGL context, and browsers allow 16
+const pause = (ms) => new Promise((next) => setTimeout(next, ms));
+const painted = () => new Promise(requestAnimationFrame).then(() => pause(0));
 
-// Flat charts are drawn together and at once; each surface then gets a turn of its own.
-// Charts out of sight wait until they are scrolled to.
+// Flat charts are quick, so they are drawn first and together; each surface then gets a turn of
+// its own. Charts out of sight wait until they are scrolled to.
 shared.schedule ??= (chart) => {
   if (chart) shared.queue.add(chart);
+  if (!shared.plotly) return; // the loader will call again
   shared.drawing ??= (async () => {
     await shared.plotly;
     for (let ready; (ready = [...shared.queue].filter((one) => one.visible)).length; ) {
       const flat = ready.filter((one) => !one.scenes.length);
+      if (!flat.length && shared.charts.size > 1 && performance.now() - shared.received < 30) {
+        await pause(5); // more of this run's charts may be on their way
+        continue;
+      }
       for (const one of flat.length ? flat : ready.slice(0, 1)) {
         shared.queue.delete(one);
         await one.draw().catch(console.error);
       }
-      await new Promise((next) => requestAnimationFrame(() => setTimeout(next)));
+      await painted();
     }
     shared.drawing = null;
   })();
 };
 
+// Setting up WebGL is most of a surface's cost, so one that leaves the page is kept while there is room.
+function makeRoom() {
+  const scenes = () => [...shared.charts, ...shared.parked.values()].reduce((n, one) => n + one.scenes.length, 0);
+  for (const [name, chart] of shared.parked) {
+    if (scenes() <= MOST_SCENES) return;
+    shared.parked.delete(name);
+    chart.dispose();
+  }
+}
+
 class Chart {
-  constructor(parent) {
-    this.node = Object.assign(document.createElement("div"), { className: "coms-chart" });
-    parent.append(this.node);
-    shared.charts.add(this);
-    const box = this.node.getBoundingClientRect();
-    this.visible = box.top < innerHeight;
+  scenes = [];
+
+  constructor() {
+    this.node = Object.assign(document.createElement("div"), { className: "coms-chart", role: "figure" });
+    this.node.onkeydown = (event) => this.turn(event);
     this.watchers = [
       new IntersectionObserver((entries) => {
         this.visible = entries.at(-1).isIntersecting;
@@ -47,8 +59,34 @@ class Chart {
       }),
       new ResizeObserver(() => this.width && this.width !== this.node.clientWidth && shared.schedule(this)),
     ];
+  }
+
+  attach(parent) {
+    this.parent = parent;
+    parent.append(this.node);
+    shared.charts.add(this);
+    this.visible = this.node.getBoundingClientRect().top < innerHeight;
     this.watchers.forEach((watcher) => watcher.observe(this.node));
-    this.node.onkeydown = (event) => this.turn(event);
+    this.arrived = true;
+    return this;
+  }
+
+  detach(parent) {
+    if (parent !== this.parent) return; // it has moved on already
+    this.parent = null;
+    this.watchers.forEach((watcher) => watcher.disconnect());
+    shared.charts.delete(this);
+    shared.queue.delete(this);
+    this.node.remove();
+    if (!this.scenes.length || shared.parked.has(this.data.name)) this.dispose();
+    else shared.parked.set(this.data.name, this);
+  }
+
+  async dispose() {
+    await pause(250); // for Plotly's throttled handlers to finish
+    const canvases = [...this.node.querySelectorAll("canvas")];
+    window.Plotly?.purge(this.node);
+    canvases.forEach((canvas) => canvas.getContext("webgl")?.getExtension("WEBGL_lose_context")?.loseContext());
   }
 
   update(data, send) {
@@ -57,39 +95,55 @@ class Chart {
     const changed = data.figure !== this.data?.figure || dark !== this.dark || data.height !== this.data.height;
     const selectionChanged = data.selection && data.selection.token !== this.data?.selection?.token;
     Object.assign(this, { data, send, dark });
-    this.node.style.height = `${data.height}px`;
+    Object.assign(this.node, { ariaLabel: data.alt, style: `height: ${data.height}px` });
     this.node.dataset.chart = data.name;
-    this.node.setAttribute("aria-label", data.alt);
-    this.node.setAttribute("role", "figure");
     if (changed) {
       const recolour = (colour) => (dark && data.dark[colour]) || colour;
       this.figure = JSON.parse(data.figure.replace(/#[0-9a-f]{6}/g, recolour));
       this.scenes = Object.keys(this.figure.layout).filter((key) => key.startsWith("scene"));
       if (this.scenes.length) this.node.tabIndex = 0;
-      this.node.dataset.ready = "false";
+      this.drawn = null;
+      makeRoom();
+    }
+    if (changed || this.arrived) {
+      shared.received = performance.now();
       shared.schedule(this);
     }
+    this.arrived = false;
     if (selectionChanged) this.select(data.selection.points);
   }
 
   async draw() {
-    if (!this.node.isConnected || !this.node.clientWidth) return;
-    const { frames = [], data, layout } = this.figure;
-    const frame = frames[shared.stops.get(this.data.slider) ?? 0] ?? { data: [], layout: {} };
+    if (!this.node.clientWidth) return;
+    const stop = shared.stops.get(this.data.slider) ?? 0;
     const selectedpoints = shared.selections.get(this.data.link) ?? null;
+    const camera = shared.cameras.get(this.data.camera);
+    this.width = this.node.clientWidth;
+    const state = JSON.stringify([stop, selectedpoints, camera, this.width]);
+    if (state === this.drawn) return this.announce();
+    this.drawn = state;
+    const { frames = [], data, layout } = this.figure;
+    const frame = frames[stop] ?? { data: [], layout: {} };
     const traces = data.map((trace, index) => ({
       ...trace,
       ...frame.data[index],
       ...(trace.meta === "linked" && { selectedpoints }),
     }));
-    this.width = this.node.clientWidth;
-    const full = structuredClone({ ...layout, ...frame.layout, width: this.width, height: this.data.height });
-    const camera = shared.cameras.get(this.data.camera);
-    if (camera) this.scenes.forEach((scene) => (full[scene].camera = structuredClone(camera)));
+    const full = { ...layout, ...frame.layout, width: this.width, height: this.data.height };
+    if (camera) this.scenes.forEach((scene) => (full[scene] = { ...full[scene], camera }));
+    const first = !this.node.data;
+    if (first && this.scenes.length > 1) {
+      await this.react(traces.filter((trace) => !trace.scene), full); // something to read meanwhile
+      await painted();
+    }
+    await this.react(traces, full);
+    if (first) this.listen();
+  }
+
+  async react(traces, layout) {
     const zoom = layout.xaxis?.fixedrange === false ? ["zoom2d", "resetScale2d"] : [];
     const tools = zoom.length && layout.dragmode === "lasso" ? ["lasso2d", ...zoom] : zoom;
-    const first = !this.node.data;
-    await Plotly.react(this.node, traces, full, {
+    await Plotly.react(this.node, traces, structuredClone(layout), {
       showSendToCloud: false,
       displaylogo: false,
       showTips: false,
@@ -97,8 +151,10 @@ class Chart {
       modeBarButtons: [["toImage", ...tools]],
       toImageButtonOptions: { filename: this.data.name, scale: 3 },
     });
-    if (first) this.listen();
-    this.node.dataset.ready = String(!shared.queue.has(this));
+    this.announce();
+  }
+
+  announce() {
     this.node.dispatchEvent(new Event("coms-drawn", { bubbles: true }));
   }
 
@@ -117,21 +173,17 @@ class Chart {
     this.node.on("plotly_selected", (event) => {
       if (event?.range) {
         report({ box: [...event.range.x, ...event.range.y] });
-        shared.schedule(this);
       } else if (event?.lassoPoints) {
         const points = event.points.filter((point) => point.data.meta === "linked");
         choose(points.length ? points.map((point) => point.pointIndex) : null);
       }
     });
     this.node.on("plotly_doubleclick", () => this.data.link && choose(null));
-    this.node.on("plotly_relayout", (changes) => {
-      const moved = Object.keys(changes).find((key) => key.endsWith(".camera"));
-      if (moved) this.aim(changes[moved]);
-    });
+    const cameraIn = (changes) => changes[Object.keys(changes).find((key) => key.endsWith(".camera"))];
+    this.node.on("plotly_relayout", (changes) => cameraIn(changes) && this.aim(cameraIn(changes)));
     // A redraw in mid-drag must not undo the drag.
     this.node.on("plotly_relayouting", (changes) => {
-      const moved = Object.keys(changes).find((key) => key.endsWith(".camera"));
-      if (moved) shared.cameras.set(this.data.camera, changes[moved]);
+      if (cameraIn(changes)) shared.cameras.set(this.data.camera, cameraIn(changes));
     });
   }
 
@@ -145,7 +197,6 @@ class Chart {
   }
 
   select(points) {
-    if (JSON.stringify(points) === JSON.stringify(shared.selections.get(this.data.link) ?? null)) return;
     shared.selections.set(this.data.link, points);
     for (const chart of shared.charts) if (chart.data?.link === this.data.link) shared.schedule(chart);
   }
@@ -163,29 +214,14 @@ class Chart {
     const [{ x, y, z }, cos, sin] = [camera.eye, Math.cos(step[0]), Math.sin(step[0])];
     this.aim({ ...camera, eye: { x: x * cos - y * sin, y: x * sin + y * cos, z: z + step[1] } });
   }
-
-  remove() {
-    this.watchers.forEach((watcher) => watcher.disconnect());
-    shared.charts.delete(this);
-    shared.queue.delete(this);
-    // Browsers allow 16 WebGL contexts, and are slow to reclaim those that are merely dropped.
-    // The delay lets Plotly's throttled handlers finish first.
-    this.node.remove();
-    setTimeout(() => {
-      const canvases = [...this.node.querySelectorAll("canvas")];
-      window.Plotly?.purge(this.node);
-      canvases.forEach((canvas) => canvas.getContext("webgl")?.getExtension("WEBGL_lose_context")?.loseContext());
-    }, 250);
-  }
 }
 
 export default function ({ parentElement, data, setTriggerValue }) {
-  loadPlotly(data.plotly);
-  if (!parentElement.chart?.node.isConnected) {
-    parentElement.chart?.remove();
-    parentElement.chart = new Chart(parentElement);
+  if (parentElement.chart?.parent !== parentElement) {
+    parentElement.chart = (shared.parked.get(data.name) ?? new Chart()).attach(parentElement);
+    shared.parked.delete(data.name);
   }
   const chart = parentElement.chart;
   chart.update(data, setTriggerValue);
-  return () => chart.remove();
+  return () => chart.detach(parentElement);
 }

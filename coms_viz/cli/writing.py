@@ -1,31 +1,8 @@
-"""The list of commands, and those that start the app or write a file."""
+"""Commands that write a file."""
 
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
-from coms_viz.cli import finding, options, output, scoring
+from coms_viz.cli import options, output
 from coms_viz.cli.options import AsJson, DatasetPath, Labels, Output, PresetName
 from coms_viz.errors import InputError
-
-commands = typer.Typer(
-    help="See how an image becomes a probability distribution. With no command, start the app.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-
-
-def app(
-    datasets: Annotated[list[Path] | None, typer.Argument(help="Folders or zips to offer.")] = None,
-    port: Annotated[int | None, typer.Option(min=1, max=65535)] = None,
-) -> None:
-    """Start the app."""
-    from coms_viz.cli.launch import launch
-
-    launch(datasets or [], port)
 
 
 def signatures(
@@ -77,19 +54,3 @@ def rebuild_bases() -> None:
 
     for line in rebuild_shipped():
         print(line)
-
-
-for command in (
-    app,
-    signatures,
-    scoring.evaluate,
-    scoring.predict,
-    finding.inspect,
-    finding.search,
-    scoring.concepts,
-    finding.objects,
-    finding.locate,
-    report,
-    rebuild_bases,
-):
-    commands.command()(command)

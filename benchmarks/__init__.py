@@ -1,0 +1,1 @@
+"""Measurements behind the docs. Each module runs as `python -m benchmarks.NAME DATASET`."""
