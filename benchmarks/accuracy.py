@@ -150,7 +150,7 @@ def presets(datasets):
 
 
 def evidence(datasets):
-    """How often dropping the top fifth of the evidence lowers the score more than a random fifth."""
+    """How often dropping the top fifth of the evidence costs more than a random fifth."""
     heading("Dataset", "`paper`", "`dense`")
     for dataset in datasets:
         row(

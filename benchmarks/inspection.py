@@ -101,12 +101,13 @@ def measures(dataset):
     index, found = Index(table), inspect(table.dataset, table)
     distances = index.combine(index.by_part(table.vectors))
     np.fill_diagonal(distances, np.inf)
+    precision = np.mean(table.labels[np.argsort(distances)[:, :10]] == table.labels[:, None])
     return {
         "Groups of copies, as it stands": len(found.duplicates),
         "Poor pictures, as it stands": len(found.flawed),
         **{f"Planted: {kind}": f"{share:.0%}" for kind, share in planted(dataset).items()},
         "5% flipped labels among that many suspects": flips_found(table),
-        "Search, precision at 10": f"{np.mean(table.labels[np.argsort(distances)[:, :10]] == table.labels[:, None]):.3f}",
+        "Search, precision at 10": f"{precision:.3f}",
     }
 
 

@@ -32,7 +32,7 @@ class Flaw:
 FLAWS = (
     Flaw(
         "dark",
-        lambda f: (f["highlights"] < 0.3) & (f["median"] < 0.12),
+        lambda f: (f["highlights"] < 0.33) & (f["median"] < 0.2),
         lambda f: f["highlights"],
         lambda value: f"brightest parts at {value:.0%}",
     ),
@@ -45,14 +45,14 @@ FLAWS = (
     Flaw(
         "blown-out",
         lambda f: (f["shadows"] > 0.55) | (f["clipped"] > 0.4) & (f["shadows"] > 0.15),
-        lambda f: -f["clipped"],
-        lambda value: f"{-value:.0%} is pure white",
+        lambda f: -f["shadows"],
+        lambda value: f"darkest parts at {-value:.0%}",
     ),
     Flaw(
         "blurred",
-        lambda f: f["sharpness"] < 0.3,
+        lambda f: f["sharpness"] < 0.32,
         lambda f: f["sharpness"],
-        lambda value: f"sharpness {value:.2f}; 0.3 is the least for sharp",
+        lambda value: f"sharpness {value:.2f}; most photos exceed 0.4",
     ),
 )
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -56,6 +56,14 @@ class Plan:
 
 def make_plan(table: Table, copies: Copies, protocol: Protocol, *, concepts: bool = False) -> Plan:
     """With `concepts`, items with several labels take part too, as do those labelled as none."""
+    group_count, notes = len(copies.groups), []
+    copies, single_views = _loosen(table, copies)
+    if single_views:
+        names = ", ".join(single_views[:5]) + ", …" * (len(single_views) > 5)
+        notes.append(
+            "These classes hold only near copies of one picture,"
+            f" which had to be parted and flatter the score: {names}."
+        )
     strata, left_out = _strata(table, copies, concepts)
     used = strata >= 0
     classes = np.flatnonzero(table.members[used].any(axis=0))
@@ -63,7 +71,6 @@ def make_plan(table: Table, copies: Copies, protocol: Protocol, *, concepts: boo
         raise InputError(_too_few_classes(table))
     sides = np.array([item.side or "" for item in table.items])
     own = [used & (sides == side) for side in ("train", "test")]
-    groups, notes = copies.groups, []
     if not protocol.is_random and protocol.folds is None and all(side.any() for side in own):
         masks, description = [(own[0], own[1])], "the dataset's own train and test folders"
         leaks = np.isin(copies.group[own[1]], copies.group[own[0]]).sum()
@@ -78,9 +85,9 @@ def make_plan(table: Table, copies: Copies, protocol: Protocol, *, concepts: boo
         else:
             masks = _folds(table, copies, strata, protocol)
             description = f"{len(masks)}-fold cross-validation"
-        if groups:
+        if copies.groups:
             notes.append(
-                f"Groups of copies found, and kept on one side of each split: {len(groups)}."
+                f"Groups of copies found, and kept on one side of each split: {len(copies.groups)}."
             )
     if left_out:
         notes.append(f"Left out, as their class is unknown or has one picture: {len(left_out)}.")
@@ -88,7 +95,19 @@ def make_plan(table: Table, copies: Copies, protocol: Protocol, *, concepts: boo
     splits = tuple((order[train[order]], order[test[order]]) for train, test in masks)
     if any(len(train) < 2 or not len(test) for train, test in splits):
         raise InputError("There are too few distinct images to both train and test. Add more.")
-    return Plan(splits, classes, description, tuple(notes), left_out, len(groups))
+    return Plan(splits, classes, description, tuple(notes), left_out, group_count)
+
+
+def _loosen(table: Table, copies: Copies) -> tuple[Copies, list[str]]:
+    """A group that is a whole class cannot stay on one side, so only its equal files do."""
+    _, first, content = np.unique(table.digests, return_index=True, return_inverse=True)
+    group, names = copies.group.copy(), []
+    for name, own in zip(table.classes, table.members.T, strict=True):
+        if np.ptp(copies.group[own]) == 0 and np.ptp(content[own]) > 0:
+            whole = copies.group == copies.group[own][0]
+            group[whole] = first[content[whole]]
+            names.append(name)
+    return replace(copies, group=group), names
 
 
 def _too_few_classes(table: Table) -> str:

@@ -1,6 +1,5 @@
 """An object as the joint density of its k-tuples, factorised by ICA."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -104,13 +103,23 @@ def _unmixing(values: Matrix, ica: bool) -> Linear:
     covariance = np.atleast_2d(np.cov(values, rowvar=False)) + _NOISE * np.eye(values.shape[1])
     if not ica:
         return Linear(centre, np.diag(np.diagonal(covariance) ** -0.5))
-    from sklearn.decomposition import FastICA
-    from sklearn.exceptions import ConvergenceWarning
-
     variances, axes = np.linalg.eigh(covariance)
     whiten = axes / np.sqrt(variances)
     some = values[:: -(-len(values) // _FITTED_TUPLES)]
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        rotation = FastICA(whiten=False, max_iter=60, random_state=0).fit((some - centre) @ whiten)
-    # Kept a pure rotation, even where flat data leaves FastICA short of directions.
-    return Linear(centre, whiten @ np.linalg.qr(rotation.components_.T)[0])
+    return Linear(centre, whiten @ independent_axes((some - centre) @ whiten).T)
+
+
+def independent_axes(white: Matrix, steps: int = 60) -> Matrix:
+    """The rotation that Hyvärinen's FastICA finds for whitened rows.
+
+    Importing scikit-learn's would take longer than learning and finding an object does.
+    """
+    axes = np.linalg.qr(np.random.default_rng(0).normal(size=(white.shape[1],) * 2))[0]
+    for _ in range(steps):
+        squashed = np.tanh(axes @ white.T)
+        moved = squashed @ white / len(white) - (1 - squashed**2).mean(axis=1)[:, None] * axes
+        left, _, right = np.linalg.svd(moved)
+        axes, before = left @ right, axes
+        if np.abs(np.vecdot(axes, before)).min() > 1 - 1e-4:
+            break
+    return axes

@@ -1,5 +1,6 @@
 """The command line: argument parsing and printing."""
 
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -28,6 +29,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if not arguments or arguments[0].startswith("--port"):
         arguments.insert(0, "app")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not suit the terminal
     commands = typer.Typer(
         help="See how an image becomes a probability distribution. With no command, start the app.",
         callback=lambda: None,

@@ -100,6 +100,8 @@ def apply_table(dataset: Dataset, table: bytes) -> Dataset:
         written = [cells[column] for column in label_columns if column < len(cells)] + extra
         for index in found:
             given.setdefault(index, []).extend(n for cell in written for n in _split(cell, known))
+    if not any(given.values()):
+        raise InputError("The table's label column is empty.")
     spelling = _spellings((name for names in given.values() for name in names), known)
     labels = [
         tuple(dict.fromkeys(spelling[name] for name in given[index]))
@@ -117,7 +119,7 @@ def apply_table(dataset: Dataset, table: bytes) -> Dataset:
 
 
 def _tidy(text: str) -> str:
-    visible = re.sub("[\u200b\ufeff]", "", text)
+    visible = re.sub("[\0\u200b\ufeff]", "", text)
     return unicodedata.normalize("NFC", " ".join(visible.split()))
 
 
@@ -127,9 +129,9 @@ def _rows(table: bytes, finder: _Finder) -> list[tuple[int, list[str]]]:
 
     if len(table) > limits.MAX_TABLE_BYTES:
         raise InputError(f"The table is larger than {limits.MAX_TABLE_BYTES // 10**6} MB.")
-    text = from_bytes(table).best()
+    text = from_bytes(table, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None or table.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise InputError("The table is not text. In a spreadsheet, save it as CSV.")
+        raise InputError("The table cannot be read as text. Save it as CSV, in UTF-8.")
 
     def split(separator: str) -> Iterator[tuple[int, list[str]]]:
         source = io.StringIO(str(text), newline="")

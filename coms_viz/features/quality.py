@@ -18,8 +18,9 @@ def measure_quality(pixels: Pixels) -> Vector:
     shadows, median, highlights = np.searchsorted(below, [0.01, 0.5, 0.99]) / 255
     # Curvature over slope is about one over an edge's width, whatever its contrast.
     # Fourth powers let the strongest edges decide, so a blurred background does not count.
-    curvature = cv2.Laplacian(grey, cv2.CV_32F)
-    across, down = (cv2.Sobel(grey, cv2.CV_32F, *order, ksize=1) for order in ((1, 0), (0, 1)))
+    smooth = cv2.GaussianBlur(grey.astype(np.float32), (3, 3), 0)  # or noise would pass for detail
+    curvature = cv2.Laplacian(smooth, cv2.CV_32F)
+    across, down = (cv2.Sobel(smooth, cv2.CV_32F, *order, ksize=1) for order in ((1, 0), (0, 1)))
     slope = cv2.norm(across * across + down * down)
     sharpness = np.sqrt(cv2.norm(curvature * curvature) / slope) if slope else 0
     return np.array([sharpness, shadows, highlights, 1 - below[249], median], np.float32)

@@ -2,32 +2,45 @@
 
 import numpy as np
 
-from coms_viz.arrays import Matrix
+from coms_viz.arrays import Matrix, Vector
 
 
 def fit_kernel(kernel: Matrix, targets: Matrix, ridge: float) -> Matrix:
     """Each training item's weight in each class's score. Their sum is the bias."""
-    from scipy import linalg
+    from scipy.linalg import lapack
 
     system = _system(kernel, ridge)
-    return linalg.solve(system, targets, overwrite_a=True, check_finite=False).astype(np.float32)
+    _, weights, failed = lapack.dposv(system, targets)
+    if failed:
+        values, vectors = _positive_part(system, ridge)
+        weights = vectors / values @ (vectors.T @ targets)
+    return weights.astype(np.float32)
 
 
 def leave_one_out(kernel: Matrix, targets: Matrix, ridge: float) -> Matrix:
     """Each item's scores from a machine trained on all the others."""
-    from scipy import linalg
+    from scipy.linalg import lapack
 
-    inverse = linalg.inv(_system(kernel, ridge), overwrite_a=True, check_finite=False)
-    return targets - inverse @ targets / np.diagonal(inverse)[:, None]
+    system = _system(kernel, ridge)
+    factor, failed = lapack.dpotrf(system)
+    if failed:
+        values, vectors = _positive_part(system, ridge)
+        inverse = np.eye(len(system)) - vectors * (1 - ridge / values) @ vectors.T
+        return targets - inverse @ targets / np.diagonal(inverse)[:, None]
+    root = lapack.dtrtri(factor, overwrite_c=True)[0]
+    return targets - root @ (root.T @ targets) / np.vecdot(root, root)[:, None]
 
 
 def _system(kernel: Matrix, ridge: float) -> Matrix:
-    # Exact symmetry lets SciPy take the faster Cholesky route. The constant gives the bias.
-    system = np.add(kernel, kernel.T, dtype=np.float64)
-    system *= 0.5
-    system += 1
+    system = np.add(kernel, 1, dtype=np.float64)  # the constant gives the machine its bias
     system[np.diag_indices_from(system)] += ridge
-    return system.T
+    return system.T  # the same matrix, in LAPACK's order
+
+
+def _positive_part(system: Matrix, ridge: float) -> tuple[Vector, Matrix]:
+    """Not every distance gives a positive definite kernel. Its other directions are dropped."""
+    values, vectors = np.linalg.eigh(system)
+    return values[values > ridge], vectors[:, values > ridge]
 
 
 def whitener(kernel: Matrix) -> Matrix:
@@ -38,9 +51,9 @@ def whitener(kernel: Matrix) -> Matrix:
     try:
         lower = linalg.cholesky(held, lower=True, check_finite=False)
         return linalg.lapack.dtrtri(lower, lower=True)[0].T.astype(np.float32)
-    except linalg.LinAlgError:  # not every distance gives a positive definite kernel
-        values, vectors = np.linalg.eigh(held)
-        return (vectors[:, values > 1e-4] / np.sqrt(values[values > 1e-4])).astype(np.float32)
+    except linalg.LinAlgError:
+        values, vectors = _positive_part(held, 1e-4)
+        return (vectors / np.sqrt(values)).astype(np.float32)
 
 
 class FeatureRidge:

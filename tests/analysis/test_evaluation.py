@@ -127,6 +127,17 @@ def test_copies_stay_on_one_side(folder, clean_files, protocol):
         assert not trained & tested
 
 
+def test_classes_that_are_views_of_one_picture_are_scored_with_a_warning(tmp_path):
+    views = {
+        f"{n}/{shift}.jpg": encode(photo(n)[:, shift : shift + 300])
+        for n in (0, 50)
+        for shift in (0, 4, 8)
+    }
+    experiment = Experiment.of(table_of(write_folder(tmp_path, views)), Protocol())
+    assert "flatter the score: 0, 50" in experiment.plan.notes[0]
+    assert experiment.run(DENSE).accuracy == 1
+
+
 def test_a_class_of_one_image_is_left_out_and_named(folder):
     write_folder(folder, {"lonely/1.jpg": encode(photo(60))})
     plan = Experiment.of(table_of(folder), Protocol()).plan

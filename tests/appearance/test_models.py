@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.decomposition import PCA, FastICA
 from sklearn.mixture import GaussianMixture
 
 from coms_viz import InputError, load_image, open_dataset
@@ -10,7 +11,7 @@ from coms_viz.appearance import points
 from coms_viz.appearance.densities import fit_density
 from coms_viz.appearance.detection import Sighting
 from coms_viz.appearance.mixture import Mixture
-from coms_viz.appearance.model import ObjectModel, common_space
+from coms_viz.appearance.model import ObjectModel, common_space, independent_axes
 from coms_viz.appearance.settings import DENSITY_KINDS, Appearance
 from coms_viz.copula.grids import mesh
 from coms_viz.pipeline.loading import open_picture
@@ -43,6 +44,14 @@ def test_every_density_integrates_to_one(kind):
     density = fit_density(THREE_CLUSTERS, Appearance(density=kind), 600)
     grid = mesh(np.arange(-3.975, 4, 0.05)).reshape(-1, 2)
     assert np.exp(density.log_density(grid)).sum() * 0.05**2 == pytest.approx(1, abs=0.02)
+
+
+def test_ica_finds_scikit_learn_s_axes():
+    white = PCA(whiten=True).fit_transform(
+        RANDOM.laplace(size=(3000, 4)) @ RANDOM.normal(size=(4, 4))
+    )
+    oracle = FastICA(whiten=False, random_state=0).fit(white).components_
+    assert np.abs(independent_axes(white) @ oracle.T).max(axis=1).min() > 0.999
 
 
 def test_ica_separates_mixed_sources():

@@ -48,7 +48,7 @@ def test_tables_as_people_save_them(dataset, variant):
     assert not found.label_report.unmatched_rows
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_encodings(dataset, encoding):
     assert apply_table(dataset, CLEAN.encode(encoding)).items[0].label == "café"
 
@@ -63,6 +63,11 @@ def test_encodings(dataset, encoding):
 )
 def test_a_file_may_have_several_labels(dataset, text):
     assert labels(dataset, text)[0] == ("x", "y")
+
+
+@pytest.mark.parametrize("name", ["mechanic 👨\u200d🔧 ✅", "海岸 x→y"])
+def test_valid_utf8_is_never_taken_for_another_encoding(dataset, name):
+    assert labels(dataset, f"file,label\na/1.jpg,{name}\n")[0] == (name,)
 
 
 def test_unmatched_rows_and_files_without_a_row_are_reported(dataset):
@@ -80,7 +85,8 @@ def test_unmatched_rows_and_files_without_a_row_are_reported(dataset):
         ("a/1.jpg,x,y", "which column"),
         ("file,label\nother.jpg,x", "No row"),
         ('file,label\na/1.jpg,"x\na/2.jpg,y\n', "never closed"),
-        ("PK\3\4", "save it as CSV"),
+        ("PK\3\4", "Save it as CSV"),
+        ("file,label\na/1.jpg,\n", "column is empty"),
     ],
 )
 def test_ambiguity_is_refused_with_its_cause(dataset, text, cause):

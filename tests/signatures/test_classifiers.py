@@ -87,6 +87,22 @@ def test_leave_one_out_scores_are_those_of_really_leaving_one_out():
     )
 
 
+def test_a_kernel_that_is_not_positive_definite_is_replaced_by_its_positive_part():
+    gram, targets = np.cos(3 * cdist(POINTS[:200], POINTS[:200])), 2.0 * MEMBERS[:200] - 1
+    values, vectors = np.linalg.eigh(gram + 1)
+    assert values.min() < -1
+    clipped = vectors * np.maximum(values, 0) @ vectors.T
+    oracle = KernelRidge(alpha=0.1, kernel="precomputed").fit(clipped, targets)
+    np.testing.assert_allclose(
+        (gram + 1) @ ridge.fit_kernel(gram, targets, 0.1), oracle.predict(clipped), atol=1e-3
+    )
+    np.testing.assert_allclose(
+        ridge.leave_one_out(gram, targets, 0.1),
+        ridge.leave_one_out(clipped - 1, targets, 0.1),
+        atol=1e-6,
+    )
+
+
 def test_landmarks_keep_the_exact_machine_s_answers():
     exact, scaled = (
         Machine(
