@@ -115,7 +115,7 @@ class Inspection:
         return [
             Finding(
                 self.table.items[row],
-                f"looks like {self.table.classes[self.suggested[row]]}, by {self.lead[row]:.2f}",
+                f"looks like {self.table.classes[self.suggested[row]]} (lead {self.lead[row]:.2f})",
                 {
                     "suggested": self.table.classes[self.suggested[row]],
                     "lead": round(float(self.lead[row]), 3),

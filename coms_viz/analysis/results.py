@@ -202,12 +202,12 @@ def comparison_rows(results: Sequence[Result]) -> list[Row]:
             "preset": result.setup.preset_name,
             "accuracy, %": round(100 * result.accuracy, 1),
             "spread": round(100 * result.std, 1),
-            "against the best": "best"
+            "verdict": "best"
             if result is ranked[0]
             else "within noise"
             if result.within_noise_of(ranked[0])
             else "worse",
-            "signature size": result.size,
+            "size": result.size,
             "encoding, ms": round(1000 * result.image_seconds, 1),
             "training, s": round(result.seconds, 2),
         }

@@ -49,10 +49,6 @@ class Plan:
     left_out: tuple[Skipped, ...]
     copy_groups: int
 
-    @property
-    def size(self) -> int:
-        return len(np.unique(np.concatenate([rows for split in self.splits for rows in split])))
-
 
 def make_plan(table: Table, copies: Copies, protocol: Protocol, *, concepts: bool = False) -> Plan:
     """With `concepts`, items with several labels take part too, as do those labelled as none."""

@@ -8,8 +8,6 @@ import numpy as np
 from coms_viz.arrays import Array, Matrix
 from coms_viz.errors import InputError, lookup
 
-ROTATIONS = (0, 90, 180, 270)
-
 
 @dataclass(frozen=True)
 class Family:

@@ -16,7 +16,6 @@ AXIS = np.arange(1, 25) / 25
 @dataclass(frozen=True, eq=False)
 class Fit:
     copula: PairCopula
-    log_likelihood: float
     aic: float
     bic: float
     cdf: Matrix  # on AXIS
@@ -92,4 +91,4 @@ def _fit(family: str, u: Matrix) -> Fit:
     # a turned Clayton, and chance would otherwise pick between them.
     free = len(copula.parameters) + (copula.rotation == 180)
     aic, bic = (penalty * free - 2 * likelihood for penalty in (2, float(np.log(len(u)))))
-    return Fit(copula, likelihood, aic, bic, copula.cdf(mesh(AXIS)))
+    return Fit(copula, aic, bic, copula.cdf(mesh(AXIS)))

@@ -125,16 +125,16 @@ def _tidy(text: str) -> str:
 
 def _rows(table: bytes, finder: _Finder) -> list[tuple[int, list[str]]]:
     """Numbered rows, split by whichever separator lets the most cells name files."""
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
     if len(table) > limits.MAX_TABLE_BYTES:
         raise InputError(f"The table is larger than {limits.MAX_TABLE_BYTES // 10**6} MB.")
-    text = from_bytes(table, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None or table.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise InputError("The table cannot be read as text. Save it as CSV, in UTF-8.")
+    if table.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        raise InputError("The table is a workbook. Save it as CSV.")
+    text = UnicodeDammit(table, user_encodings=["utf-8", "windows-1252"]).unicode_markup
 
     def split(separator: str) -> Iterator[tuple[int, list[str]]]:
-        source = io.StringIO(str(text), newline="")
+        source = io.StringIO(text, newline="")
         reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
         return ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
 

@@ -87,7 +87,7 @@ def description_lengths(mixtures: Mapping[int, Mixture]) -> go.Figure:
     return style.figure(
         traces,
         "Description length",
-        xaxis=style.axis("Gaussians", dtick=1),
-        yaxis=style.axis("nats above the least"),
+        xaxis=style.axis("Gaussians", tick0=1, dtick=2, tickangle=0),
+        yaxis=style.axis("cost above the least"),
         showlegend=True,
     )

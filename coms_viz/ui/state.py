@@ -178,5 +178,8 @@ def page_of(key: str, count: int, size: int) -> slice:
     pages = math.ceil(count / size)
     page = number(key, 1, pages, 1)
     if pages > 1:
-        st.pagination(pages, max_visible_pages=5, **widget(key, page))
+        # Left to fit its content, it would hide all pages but the open one.
+        st.pagination(
+            pages, max_visible_pages=5, width=80 + 42 * min(pages, 5), **widget(key, page)
+        )
     return slice((page - 1) * size, page * size)

@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -95,7 +96,7 @@ def test_the_map_fills_a_gallery_and_opens_an_image(arrive):
     count = len(me.selected("map"))
     assert 0 < count < 108
     assert f"{count} images selected" in me.text
-    assert len(zipfile.ZipFile(io.BytesIO(me.download("download Images"))).namelist()) == count
+    assert len(zipfile.ZipFile(io.BytesIO(me.download(re.compile("^Images$")))).namelist()) == count
     tile = me.read("map", "chart.layout.images[0]")
     me.press("map", tile["x"], tile["y"])
     assert me.query["photo"].startswith("sample/")

@@ -3,7 +3,7 @@ import pytest
 from scipy import integrate, stats
 
 from coms_viz import PairCopula
-from coms_viz.copula.families import FAMILIES, ROTATIONS
+from coms_viz.copula.families import FAMILIES
 from coms_viz.copula.goodness import compare_families, empirical_copula
 from coms_viz.copula.grids import mesh
 
@@ -12,7 +12,7 @@ MEMBERS = {
     PairCopula.with_tau(name, tau, rotation=rotation)
     for name in FAMILIES
     for tau in (-0.6, 0.4)
-    for rotation in ROTATIONS
+    for rotation in (0, 90, 180, 270)
 }
 
 

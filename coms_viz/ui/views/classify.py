@@ -202,12 +202,15 @@ def comparison(experiment: Experiment, preset: Preset, choices: Choices) -> None
     results = experiments.results(experiment, sorted(setups, key=lambda setup: setup.learns))
     if not results:
         return
-    left, right = body.columns([4.6, 7.4], gap="medium")
+    left, right = body.columns([4.3, 7.7], gap="medium")
     with left:
         caption = f"By {experiment.plan.description}; the lines reach one standard deviation."
         charts.chart(scores.accuracies(results), "accuracies", 420, caption)
     with right:
-        words.table(_rows(tuple(results)), "methods", 400)
+        words.table(_rows(tuple(results)), "methods", 385)
+        words.note(
+            "Within noise: too near the best to tell apart. Size counts a signature's numbers."
+        )
 
 
 @remembered(4)

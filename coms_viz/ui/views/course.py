@@ -128,7 +128,7 @@ LESSONS = (
         " Whatever changes from draw to draw is chance."
         " Whatever the photo has and no draw has, the model misses.",
         r"\hat\rho = \operatorname{corr}(z_1, z_2)",
-        "The histograms always match. Does that show that the copula fits?",
+        "The histograms match in every draw, up to chance. Does that show that the copula fits?",
         (
             "No: they were copied from the photo. Judge the cloud's shape. Arms,"
             " holes and crosses are beyond any Gaussian copula."

@@ -60,7 +60,8 @@ def copies(inspection: Inspection) -> None:
 
 def doubtful_labels(inspection: Inspection) -> None:
     caption = (
-        "Each was classified by a model that had not seen it; the most suspect come first."
+        "A model that had not seen the image scored another class higher, by the lead shown."
+        " The most suspect come first."
         " To mend some, download the CSV, edit its label column, and load it under Labels."
     )
     _show(inspection, inspection.label_issues, "doubtful-labels", caption)

@@ -83,9 +83,9 @@ class Chart {
   }
 
   async dispose() {
-    await pause(250); // for Plotly's throttled handlers to finish
     const canvases = [...this.node.querySelectorAll("canvas")];
-    window.Plotly?.purge(this.node);
+    // Emptied, not purged: Plotly's late hover and drag handlers fail on a purged chart.
+    if (canvases.length) await Plotly.react(this.node, [], {});
     canvases.forEach((canvas) => canvas.getContext("webgl")?.getExtension("WEBGL_lose_context")?.loseContext());
   }
 
