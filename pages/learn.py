@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from coms_viz.ui import shell, state
-from coms_viz.ui.views.course import LESSONS
+from coms_viz.ui import shell, state, words
+from coms_viz.ui.views.course import LESSONS, SECOND_PART
 from coms_viz.ui.views.lab import lab
 
 shell.ensure()
@@ -13,11 +13,14 @@ if chosen == "lab":
     lab()
 else:
     lesson = LESSONS[int(chosen) - 1]
-    words, pictures = st.columns([3.6, 8.4], gap="medium")
-    with words, st.container(key="lesson"):
+    if lesson is LESSONS[-1] and state.text("part") == "coms":
+        lesson = SECOND_PART
+    prose, pictures = st.columns([3.6, 8.4], gap="medium")
+    with prose, st.container(key="lesson"):
         st.header(lesson.title, anchor=False)
         st.markdown(lesson.text)
         st.latex(lesson.formula)
+        words.note(lesson.symbols)
         with st.expander(lesson.question, key=f"question-{chosen}"):
             st.markdown(lesson.answer)
         following = int(chosen) + 1 if int(chosen) < len(LESSONS) else "lab"

@@ -59,10 +59,10 @@ class Comparison:
             return text + " The pair is so weakly dependent that independence does as well."
         if gaussian.bic - best.bic < 10:
             return text + " No other family does clearly better."
-        corners = "It" if best.copula.tails.max() < 0.01 else "With more points in its corners, it"
+        corners = " It expects more joint extremes." * bool(best.copula.tails.max() > 0.01)
         return (
-            f"{text} {best.copula.title} ranks first. {corners} is off by"
-            f" {self.largest_gap(best):.3f}."
+            f"{text} {best.copula.title} ranks first (off by at most"
+            f" {self.largest_gap(best):.3f}).{corners}"
         )
 
 

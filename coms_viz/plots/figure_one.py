@@ -37,6 +37,7 @@ def figure_one(
     shades = span if joint else surfaces.copula_shades(grids)
     tallest = 1.05 * max(curve.density.max() for panel in panels for curve in panel.marginals)
     size = 1.1 if columns == 3 and rows == 2 else 0.84  # what fits a panel of that shape
+    letters = "xy" if joint else "uv"
     traces: list[Spec] = []
     layout: Spec = {"annotations": [], "images": []}
     for index, (panel, grid, pictures) in enumerate(zip(panels, grids, examples, strict=True)):
@@ -49,7 +50,7 @@ def figure_one(
 
         scene = f"scene{index + 1 if index else ''}"
         traces.append(surfaces.surface_trace(grid, span, shades) | {"scene": scene})
-        layout[scene] = surfaces.scene("xy", span, unit=not joint) | {
+        layout[scene] = surfaces.scene(letters, span, unit=not joint) | {
             "domain": {"x": across(0, 0.72), "y": up(0.19, 0.9)}
         }
         for side in ("xaxis", "yaxis"):
@@ -111,5 +112,6 @@ def figure_one(
         f'<span style="color:{colour}">{name}</span>'
         for name, colour in zip(names, (style.BLUE, style.ORANGE), strict=True)
     )
-    title = f"{'Joint density' if joint else 'Gaussian copula PDF'} of x = {x} and y = {y}"
-    return style.figure(traces, title, margin={"l": 2, "r": 2, "t": _HEADER, "b": 2}, **layout)
+    kind = "Joint density" if joint else "Gaussian copula PDF"
+    title = f"{kind} of {x} ({letters[0]}) and {y} ({letters[1]})"
+    return style.figure(traces, title, margin={"l": 10, "r": 2, "t": _HEADER, "b": 4}, **layout)

@@ -87,7 +87,7 @@ def conditional(curve: Curve) -> go.Figure:
         [trace],
         f"The slice at u = {SLICE_AT}",
         xaxis=style.axis("v", (0, 1)),
-        yaxis=style.axis("density", (0, surfaces.PEAK)),
+        yaxis=style.axis("density", (0, 8)),
     )
 
 
@@ -117,8 +117,8 @@ def tail(points: Matrix, title: str, chance: float) -> go.Figure:
 def signature(shares: Matrix, matrix: Matrix) -> go.Figure:
     marginals, copula = shares.ravel(), matrix[np.triu_indices(len(matrix), 1)]
     traces = [
-        style.line(np.arange(len(marginals)), marginals, style.BLUE, 1),
-        style.line(len(marginals) + np.arange(len(copula)), copula, style.ORANGE, 1),
+        style.line(np.arange(len(marginals)), marginals, style.ORANGE, 1),
+        style.line(len(marginals) + np.arange(len(copula)), copula, style.BLUE, 1),
     ]
     title = f"4. Both in a row: {len(marginals) + len(copula):,} numbers"
     return style.figure(
@@ -136,7 +136,7 @@ def specimen(one: Specimen, names: Sequence[str]) -> go.Figure:
     copula, tails = one.copula, one.copula.tails
     facts = [
         f"Kendall's τ  <b>{style.signed(copula.tau)}</b>",
-        f"Spearman's ρ  <b>{style.signed(copula.spearman)}</b>",
+        f"Spearman's ρₛ  <b>{style.signed(copula.spearman)}</b>",
         "",
         "Tail dependence",
         f"both low  <b>{tails[0, 0]:.2f}</b>",

@@ -62,7 +62,9 @@ def keypoints(
             "cmax": high,
             "colorbar": style.colour_bar(),
         }
-    sizes = style.compact(np.clip(np.sqrt(spots.radius) * 36, 4, 24))
+    # Charts have a fixed height, so a taller picture is drawn narrower.
+    largest = 36 * min(0.5 * pixels.shape[1] / pixels.shape[0], 1) ** 0.5
+    sizes = style.compact(np.clip(np.sqrt(spots.radius) * largest, 4.5, 24))
     discs = style.dots(
         np.c_[spots.x, spots.y], MARK, sizes, 0.6 if shades is None else 0.9, marker=marker
     )

@@ -55,16 +55,16 @@ def viewpoints(seen: Viewpoints) -> go.Figure:
             shaded(seen.joint, FINE, float(seen.joint.max()), zsmooth="fast")
         ],
         "<b>Lattice</b>: counts in cells": [shaded(seen.lattice, centres, 0.2, xgap=1, ygap=1)],
-        "<b>BoW</b>: counts by word": [
+        "<b>Bag of words</b>: counts by word": [
             shaded(seen.words, FINE, 0.45),
             style.dots(WORDS, style.ORANGE, 9, 1),
         ],
-        "<b>Fisher</b>: pulls on a mixture": [
+        "<b>Fisher</b>: how dots pull each bell": [
             *(
-                style.path(ellipse(mean, GAUSSIAN_VARIANCE * np.eye(2), 0.6), style.BLUE)
+                style.path(ellipse(mean, GAUSSIAN_VARIANCE * np.eye(2), 0.6), style.ORANGE)
                 for mean in GAUSSIANS
             ),
-            style.path(arrows, style.ORANGE, 3, mode="lines+markers", marker=heads),
+            style.path(arrows, style.BLUE, 3, mode="lines+markers", marker=heads),
         ],
     }
     traces: list[Spec] = []

@@ -134,3 +134,12 @@ def test_a_job_can_be_cancelled_and_resumed_and_survives_a_page_switch(arrive):
     me.page.get_by_role("button", name="Resume").click()
     me.page.get_by_role("button", name="Cancel").wait_for()
     assert me.go("Objects").go("Classes").chart("figure-1").is_visible()
+
+
+def test_a_photo_can_be_chosen_from_the_keyboard(arrive):
+    me = arrive("")
+    me.page.get_by_role("button", name="Choose photo").focus()
+    for key in ("Enter", "Tab", "Tab", "Tab", "Tab", "Enter"):
+        me.page.keyboard.press(key)
+        me.wait()
+    assert me.query["photo"].startswith("sample/city/")

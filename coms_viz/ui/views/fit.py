@@ -18,8 +18,8 @@ def goodness(comparison: Comparison, names: Sequence[str], height: int) -> None:
             "Overlay", "family", {name: kind.title for name, kind in FAMILIES.items()}
         )
         words.note(
-            "Patches overlap, so they are not independent draws."
-            " Read AIC and BIC as a ranking, not as a test."
+            "Lower AIC and BIC mean a better fit. Patches overlap, so read them as a ranking,"
+            " not as a test."
         )
     with middle:
         rows = [

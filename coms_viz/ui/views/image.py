@@ -13,11 +13,13 @@ from coms_viz.ui import charts, gallery, pairs, state, words
 from coms_viz.ui.memory import remembered
 from coms_viz.ui.selection import Selection
 
-_TOP, _BELOW = 250, 235
+_BELOW = 235
 
 
 def overview(photo: Photo, pair: Pair, selection: Selection) -> None:
-    left, middle, right = st.columns([5.2, 3.6, 3.4])
+    upright = photo.pixels.shape[0] > 0.7 * photo.pixels.shape[1]
+    height, widths = (305, [4.3, 4.1, 3.8]) if upright else (250, [5.2, 3.6, 3.4])
+    left, middle, right = st.columns(widths)
     with left:
         shaded = state.option("shade", ("", "x", "y"))
         figure = _keypoints(photo, pair["xy".index(shaded)] if shaded else None)
@@ -25,7 +27,7 @@ def overview(photo: Photo, pair: Pair, selection: Selection) -> None:
         charts.chart(
             figure,
             "keypoints",
-            _TOP,
+            height,
             caption,
             link="points",
             selection=selection.message,
@@ -43,7 +45,7 @@ def overview(photo: Photo, pair: Pair, selection: Selection) -> None:
         charts.chart(
             figure,
             "pdf",
-            _TOP,
+            height,
             "Flat at 1 would mean that the two are independent.",
             camera="copula",
         )
@@ -52,7 +54,7 @@ def overview(photo: Photo, pair: Pair, selection: Selection) -> None:
         charts.chart(
             figure,
             "correlations",
-            _TOP,
+            height,
             "This matrix is CoMEDA. Click a cell for its pair.",
             on_event=pairs.choose_cell,
         )
@@ -72,7 +74,7 @@ def points(photo: Photo, pair: Pair, selection: Selection) -> None:
     names = [photo.names[dimension] for dimension in pair]
     captions = (
         "Rings hold 50% and 90% of the fitted model.",
-        "Each axis replaced by its own CDF.",
+        "Each axis replaced by its estimated CDF.",
         "Then stretched to a bell curve.",
     )
     *columns, side = st.columns([3, 3, 3, 3.2])

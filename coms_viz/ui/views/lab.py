@@ -31,7 +31,9 @@ def lab() -> None:
             for axis in "xy"
         )
         st.button("New sample", on_click=state.put, kwargs={"seed": (seed() + 1) % 10_000})
-        words.note("The surfaces are the copula; the contours and dots add the marginals.")
+        words.note(
+            "Surfaces show the copula; dots add the marginals. Can you make the two look alike?"
+        )
     for column, side, family in zip(
         st.columns(2, gap="medium"), "ab", ("gaussian", "clayton"), strict=True
     ):
@@ -109,7 +111,7 @@ def _parameter(key: str, copula: PairCopula) -> None:
 
     value = min(max(copula.parameters[0], min(ends)), max(ends))
     st.number_input(
-        FAMILIES[copula.family].symbol,
+        f"The family's own parameter, {FAMILIES[copula.family].symbol}",
         min(ends),
         max(ends),
         step=0.1,

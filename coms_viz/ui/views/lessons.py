@@ -125,7 +125,10 @@ def transform() -> None:
             frames(_transform, at, photo)[0],
             "glide",
             _TALL,
-            "Watch the histograms: lumpy, then flat, then bell-shaped.",
+            (
+                "This pair was chosen for its lumpy histograms. Watch them turn flat,"
+                " then bell-shaped."
+            ),
             slider="stage",
         )
 
@@ -155,8 +158,8 @@ def sklar() -> None:
         "0.9",
         label_visibility="collapsed",
     )
-    at = stops(0, 2, 0.1)
-    charts.scrubber("Skew of the marginals", "skew", at, [f"{skew:.1f}" for skew in at], 0)
+    at = stops(0, 1.2, 0.05)
+    charts.scrubber("Skew of the marginals", "skew", at, [f"{skew:.2f}" for skew in at], 0)
     joint, copula, measures = frames(_sklar, at, float(rho), seed())
     _row((joint, copula), ("skewed", "unchanged"), "skew", 370)
     charts.chart(
@@ -211,7 +214,7 @@ def tails() -> None:
     _row(frames(_tails, at, seed()), ("gaussian-tail", "student-tail", "clayton-tail"), "tau", 360)
     words.note(
         "Drawn as normal scores, which spread the corners out."
-        " The t copula has 3 degrees of freedom."
+        " The t copula has a second dial, ν, for its tails; here it is 3."
     )
 
 
@@ -231,7 +234,7 @@ def fit() -> None:
     charts.scrubber("Draw", "draw", at, [f"number {draw:g}" for draw in at], 1)
     _row(frames(_fit, at, photo, seed()), ("observed", "simulated"), "draw", _TALL - 30)
     words.note(
-        "The photo's most dependent pair of dimensions. The Image page ranks other families for it."
+        "The photo's most dependent pair of dimensions. The Image page tries other families on it."
     )
 
 
@@ -260,14 +263,14 @@ def signature() -> None:
             label_visibility="collapsed",
         )
     if part == "six":
-        at = stops(0, 180, 10)
-        charts.scrubber("Turn the cloud", "turn", at, [f"{angle:g}°" for angle in at], 0)
+        at = stops(-0.9, 0.9, 0.1)
+        charts.scrubber("Lean, ρ", "lean", at, [style.signed(rho, 1) for rho in at], 0.6)
         charts.chart(
             frames(_six_ways, at, photo)[0],
             "six-ways",
             _TALL,
-            "The dots are the same in all six; the blue is what the method keeps.",
-            slider="turn",
+            "The dots are the same in all six. Blue is what the method keeps; orange is fixed.",
+            slider="lean",
         )
         return
     at = _counts(photo, 10)
@@ -278,11 +281,9 @@ def signature() -> None:
     words.note("With few patches the signature is mostly noise; it settles as they are added.")
 
 
-def _six_ways(degrees: float, photo: Photo) -> list[go.Figure]:
+def _six_ways(rho: float, photo: Photo) -> list[go.Figure]:
     return [
-        viewpoint_plots.viewpoints(
-            viewpoints(photo.values(photo.most_dependent)[photo.shown], degrees)
-        )
+        viewpoint_plots.viewpoints(viewpoints(photo.values(photo.most_dependent)[photo.shown], rho))
     ]
 
 
