@@ -139,19 +139,25 @@ class Classes:
 
     def differences(self, first: int, second: int, count: int = 8) -> list[Row]:
         """The entries whose class means differ most, in standard deviations within the classes."""
-        means, variances = self._moments
-        effects = (means[first] - means[second]) / np.sqrt(
-            (variances[first] + variances[second]) / 2 + 1e-4
-        )
+        means, effects = self._moments[0], self._effects(first, second)
         return [
             {
                 "entry": self._entry_name(entry),
-                "first": round(float(means[first, entry]), 2),
-                "second": round(float(means[second, entry]), 2),
-                "gap in deviations": round(abs(float(effects[entry])), 1),
+                f"in {self.names[first]}": round(float(means[first, entry]), 2),
+                f"in {self.names[second]}": round(float(means[second, entry]), 2),
+                "gap": round(float(effects[entry]), 1),
             }
-            for entry in np.argsort(-np.abs(effects), kind="stable")[:count]
+            for entry in np.argsort(-effects, kind="stable")[:count]
         ]
+
+    def telling_dimension(self, first: int, second: int) -> int:
+        """The one whose marginal differs most between two classes."""
+        return int(self._effects(first, second)[: self._meda_size].argmax()) // self.bins
+
+    def _effects(self, first: int, second: int) -> Vector:
+        means, variances = self._moments
+        spread = np.sqrt((variances[first] + variances[second]) / 2 + 1e-4)
+        return np.abs(means[first] - means[second]) / spread
 
     def distances_of(self, row: int) -> Vector:
         """From one image to each class's mean signature, its own class taken without it."""

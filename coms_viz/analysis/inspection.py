@@ -72,7 +72,7 @@ class Inspection:
     facts: _Facts  # of the listed items
     suggested: Indices
     lead: Vector
-    doubt: Vector
+    own_score: Vector
     ratio: Vector
     surprise: Vector
 
@@ -112,21 +112,24 @@ class Inspection:
 
     @cached_property
     def label_issues(self) -> list[Finding]:
+        """An image that fits both classes is less suspect than one that does not fit its own."""
+        own = self.own_score
         return [
             Finding(
                 self.table.items[row],
-                f"looks like {self.table.classes[self.suggested[row]]} (lead {self.lead[row]:.2f})",
+                f"looks like {self.table.classes[self.suggested[row]]}:"
+                f" {own[row] + self.lead[row]:.2f} against {own[row]:.2f}",
                 {
                     "suggested": self.table.classes[self.suggested[row]],
                     "lead": round(float(self.lead[row]), 3),
                 },
             )
-            for row in _ranked(self.doubt, self.lead > 0)
+            for row in _ranked(self.lead - own, self.lead > 0)
         ]
 
     @cached_property
     def outliers(self) -> list[Finding]:
-        return self._by_distance(_ranked(self.surprise, self.surprise > _OUTLYING))
+        return self._by_distance(_ranked(self.ratio, self.surprise > _OUTLYING))
 
     def extremes(self, label: str | None, count: int) -> tuple[list[Finding], list[Finding]]:
         """The oddest items and the most typical ones, of a class or of all."""

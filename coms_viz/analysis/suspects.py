@@ -14,7 +14,8 @@ _NEIGHBOURS, _LEAST_CLASS = 5, 5
 
 def label_doubts(table: Table) -> dict[str, Array]:
     """Each row's best other class and its lead over the given one, had the row been unseen."""
-    suggested, (lead, doubt) = np.full(len(table), -1), np.full((2, len(table)), -np.inf)
+    suggested, own = np.full(len(table), -1), np.zeros(len(table))
+    lead = np.full(len(table), -np.inf)
     sizes = np.bincount(table.labels + 1)
     rows = table.by_content[((table.labels >= 0) & (sizes[table.labels + 1] > 2))[table.by_content]]
     classes, labels = np.unique(table.labels[rows], return_inverse=True)
@@ -25,10 +26,9 @@ def label_doubts(table: Table) -> dict[str, Array]:
         machine = Machine(table.vectors[rows], members, table.parts, KERNELS["rbf"], tuning=tuning)
         others = np.where(members, -np.inf, machine.held_out_scores)
         suggested[rows] = classes[others.argmax(axis=1)]
-        lead[rows] = others.max(axis=1) - machine.held_out_scores[members]
-        # An image that fits both classes is less suspect than one that does not fit its own.
-        doubt[rows] = lead[rows] - machine.held_out_scores[members]
-    return {"suggested": suggested, "lead": lead, "doubt": doubt}
+        own[rows] = machine.held_out_scores[members]
+        lead[rows] = others.max(axis=1) - own[rows]
+    return {"suggested": suggested, "lead": lead, "own_score": own}
 
 
 def oddness(table: Table, group: Indices) -> dict[str, Array]:

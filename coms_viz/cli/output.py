@@ -80,6 +80,7 @@ def finish(
             "unmatched_rows": report.unmatched_rows,
             "files_without_row": report.files_without_row,
         }
+        remarks += [f"The table adds the class {name}." for name in report.new_classes]
         remarks += [f"The row for {name} matches no file." for name in report.unmatched_rows]
         remarks += [f"No row names {path}." for path in report.files_without_row]
     if as_json:

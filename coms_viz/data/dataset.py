@@ -72,15 +72,7 @@ class LabelReport:
     unmatched_rows: tuple[str, ...]  # name no file of the dataset
     files_without_row: tuple[str, ...]  # keep the labels that they had
     changes: tuple[tuple[str, tuple[str, ...], tuple[str, ...]], ...]  # path, before, after
-
-    def rows(self) -> list[dict[str, str]]:
-        changed = [
-            (path, f"{', '.join(old) or 'no label'} → {', '.join(new) or 'no label'}")
-            for path, old, new in self.changes
-        ]
-        unmatched = [(name, "matches no file") for name in self.unmatched_rows]
-        unlisted = [(path, "has no row") for path in self.files_without_row]
-        return [{"file": path, "outcome": what} for path, what in changed + unmatched + unlisted]
+    new_classes: tuple[str, ...]  # beside those that it had, so perhaps mistyped
 
 
 @dataclass(frozen=True, slots=True)

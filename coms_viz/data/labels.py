@@ -13,7 +13,7 @@ from itertools import islice
 
 from coms_viz.data import limits
 from coms_viz.data.dataset import Dataset, Item, LabelReport
-from coms_viz.data.files import clean_path
+from coms_viz.data.files import clean_path, natural_key
 from coms_viz.data.folders import shared_start
 from coms_viz.data.tables import unescape_cell
 from coms_viz.errors import InputError
@@ -70,7 +70,7 @@ class _Finder:
 
 
 def apply_table(dataset: Dataset, table: bytes) -> Dataset:
-    """Label a dataset from a CSV. Repeated rows, or ";" in a cell, give several labels."""
+    """Lay a CSV over a dataset's labels. Repeated rows, or ";" in a cell, give several."""
     finder = _Finder(dataset.items)
     rows = _rows(table, finder)
     header, file_column, label_columns = _columns(rows, finder)
@@ -110,10 +110,14 @@ def apply_table(dataset: Dataset, table: bytes) -> Dataset:
         for index, item in enumerate(dataset.items)
     ]
     pairs = zip(dataset.items, labels, strict=True)
+    unlisted = [item.path for index, item in enumerate(dataset.items) if index not in given]
+    if dataset.label_report:
+        unlisted = sorted({*unlisted} & {*dataset.label_report.files_without_row}, key=natural_key)
     report = LabelReport(
         tuple(unmatched),
-        tuple(item.path for index, item in enumerate(dataset.items) if index not in given),
+        tuple(unlisted),
         tuple((item.path, item.labels, new) for item, new in pairs if set(new) != set(item.labels)),
+        tuple(sorted({*spelling.values()} - {*known})) if known else (),
     )
     return replace(dataset.with_labels(labels), label_report=report)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from coms_viz.data import images
-from coms_viz.data.dataset import Item
+from coms_viz.data.dataset import Dataset, Item
 from coms_viz.errors import InputError
 
 Row: TypeAlias = Mapping[str, object]
@@ -45,6 +45,20 @@ def item_rows(item: Item, **columns: object) -> list[Row]:
     return [
         {"file": item.path, "label": name, **item.times, **columns} for name in item.labels or ("",)
     ]
+
+
+def outcome_rows(dataset: Dataset) -> list[Row]:
+    """What the last table of labels did, itself in the form that loads back as labels."""
+    report, items = dataset.label_report, dataset.by_path
+    assert report
+    outcomes = {path: f"was {', '.join(old) or 'unlabelled'}" for path, old, _ in report.changes}
+    outcomes |= dict.fromkeys(report.unmatched_rows, "matches no file")
+    outcomes |= dict.fromkeys(report.files_without_row, "has no row, so is unchanged")
+    rows: list[Row] = []
+    for path, outcome in outcomes.items():
+        unknown: list[Row] = [{"file": path, "label": "", "outcome": outcome}]
+        rows += item_rows(items[path], outcome=outcome) if path in items else unknown
+    return rows
 
 
 def to_zip(items: Iterable[Item]) -> bytes:

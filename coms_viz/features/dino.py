@@ -50,8 +50,9 @@ class Dino(Extractor):
     def notice(self) -> str | None:
         if not (find_spec("torch") and find_spec("transformers")):
             raise InputError(
-                "The dino preset needs an extra. In the project's folder, run:"
-                ' pip install ".[dino]"'
+                "The dino preset needs an extra. With the pip that installed coms-viz, run"
+                ' pip install ".[dino]" in the project\'s folder,'
+                " or pip install torch transformers."
             )
         if self._local_folder():
             return None

@@ -35,6 +35,7 @@ def report(survey: Survey) -> str:
             f"{len(dataset.items):,} images in {len(counts)} classes,"
             f" described by coms-viz with the {survey.preset.name} preset."
         ),
+        _say("Labels are those of a loaded table.") if dataset.label_report else "",
         *map(_say, survey.notes),
         *_classes(survey),
         *_classifiers(survey),
@@ -83,8 +84,8 @@ def _classes(survey: Survey) -> list[str]:
         distances = _chart(matrices.class_distances(classes.distances, classes.names), 420)
         differences = markup.table(classes.differences(first, second))
         lead = _say(
-            f"The nearest classes are {classes.names[first]} (first) and"
-            f" {classes.names[second]} (second). They differ most in:"
+            f"The nearest classes are {classes.names[first]} and"
+            f" {classes.names[second]}. They differ most in:"
         )
         parts.append(f'<div class="pair">{distances}<div>{lead}{differences}</div></div>')
     return parts
@@ -114,7 +115,8 @@ def _findings(survey: Survey, title: str, findings: Sequence[Finding]) -> str:
     ]
     cards = "".join(
         f'<figure><img alt="" src="{style.data_uri(survey.thumbnails[f.item] or b"")}">'
-        f"<figcaption><b>{escape(f.item.path)}</b><br>{escape(f.evidence)}</figcaption></figure>"
+        f"<figcaption><b>{escape(', '.join(f.item.labels))}</b><br>{escape(f.item.path)}<br>"
+        f"{escape(f.evidence)}</figcaption></figure>"
         for f in shown
     )
     count = (

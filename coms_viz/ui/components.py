@@ -44,7 +44,7 @@ def load_plotly() -> None:
         known["plotly"] = (
             f"{base.rstrip('/')}/component/{folder.name}/plotly.min.js?{plotly.__version__}"
         )
-    mount("loader", "loader", {"src": known["plotly"]})
+    mount("setup", "setup", {"src": known["plotly"]})
 
 
 @cache

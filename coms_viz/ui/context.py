@@ -7,9 +7,11 @@ import streamlit as st
 from coms_viz.data import uploads
 from coms_viz.data.dataset import Dataset
 from coms_viz.data.labels import apply_table
+from coms_viz.data.tables import outcome_rows
 from coms_viz.errors import InputError
 from coms_viz.features.detectors import DETECTORS
 from coms_viz.features.keypoints import DESCRIPTORS, Keypoints
+from coms_viz.pipeline.loading import PREFIXES
 from coms_viz.pipeline.presets import PRESETS, Preset
 from coms_viz.pipeline.tables import Table, signature_table
 from coms_viz.progress import Progress
@@ -17,7 +19,6 @@ from coms_viz.signatures.meda import BINNINGS
 from coms_viz.ui import jobs, sources, state, words
 from coms_viz.ui.memory import remembered
 
-FOLDERS, PREFIXES = "folders", "prefixes"
 KEYPOINT_RANGE = (50, 2000)
 BIN_RANGE = (2, 30)
 
@@ -28,20 +29,27 @@ def source() -> str:
 
 def dataset() -> Dataset:
     """The chosen dataset with the chosen labels."""
-    return _labelled(sources.with_shots(source()), label_source())
+    return _labelled(sources.with_shots(source()), label_steps())
 
 
-def label_source() -> str:
-    chosen = state.text("labels")
-    upload = uploads.find(chosen)
-    return chosen if chosen == PREFIXES or (upload and upload.kind == "labels") else FOLDERS
+def label_steps() -> tuple[str, ...]:
+    """What is laid over the folders' labels, in order: PREFIXES, and the ids of tables."""
+    return tuple(
+        step
+        for step in dict.fromkeys(state.text("labels").split("."))
+        if step == PREFIXES or ((upload := uploads.find(step)) and upload.kind == "labels")
+    )
 
 
 @remembered(8)
-def _labelled(plain: Dataset, labels: str) -> Dataset:
-    if upload := uploads.find(labels):
-        return apply_table(plain, upload.table())
-    return plain.with_prefix_labels() if labels == PREFIXES and plain.offers_prefixes else plain
+def _labelled(plain: Dataset, steps: tuple[str, ...]) -> Dataset:
+    dataset = plain
+    for step in steps:
+        if upload := uploads.find(step):
+            dataset = apply_table(dataset, upload.table())
+        elif dataset.offers_prefixes:
+            dataset = dataset.with_prefix_labels()
+    return dataset
 
 
 def preset_name() -> str:
@@ -110,7 +118,10 @@ def report_skipped(usable: Dataset) -> None:
         )
         with (panel := st.expander("; ".join(parts), key="label-changes", on_change="rerun")):
             if panel.open:
-                words.table(report.rows(), "label-changes", 240)
+                words.table(outcome_rows(usable), "label-changes", 240)
+        if new := report.new_classes:
+            listed = ", ".join(new[:8]) + ", …" * (len(new) > 8)
+            words.note(f"It adds {words.count(len(new), 'class')}: {listed}. Check the spelling.")
     if usable.skipped:
         with st.expander(f"{words.count(len(usable.skipped), 'file')} skipped"):
             words.table(

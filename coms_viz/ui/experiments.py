@@ -1,7 +1,8 @@
 """The protocol, method and kernel that the visitor has chosen, and the results that follow."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
@@ -11,6 +12,7 @@ from coms_viz.analysis.results import Result
 from coms_viz.analysis.splits import Protocol
 from coms_viz.pipeline.presets import Preset
 from coms_viz.pipeline.tables import Table
+from coms_viz.progress import Progress
 from coms_viz.signatures.kernels import KERNELS
 from coms_viz.signatures.methods import METHODS
 from coms_viz.ui import jobs, state
@@ -70,9 +72,14 @@ def result(of: Experiment, setup: Setup, name: str = "result") -> Result:
 
 def results(of: Experiment, setups: Sequence[Setup]) -> list[Result]:
     """Those that have finished."""
-    return jobs.stream(
-        "comparison",
-        of.table.dataset,
-        (of, tuple(setups)),
-        lambda progress: (of.run(setup, progress) for setup in setups),
-    )
+
+    def in_turn(progress: Progress) -> Iterator[Result]:
+        for number, setup in enumerate(setups, 1):
+            run = f"{number} of {len(setups)}: {setup.method.title}, {setup.preset_name}"
+            yield of.run(setup, partial(_within, run, progress))
+
+    return jobs.stream("comparison", of.table.dataset, (of, tuple(setups)), in_turn)
+
+
+def _within(run: str, progress: Progress, stage: str, done: int, total: int) -> None:
+    progress(f"{run}. {stage}", done, total)

@@ -22,6 +22,7 @@ T = TypeVar("T")
 class Card:
     item: Item
     lines: tuple[str, ...] = ()
+    tinted: bool = False  # sets one run of cards off from the next
 
 
 class Cards(Sequence[Card], Generic[T]):
@@ -104,6 +105,7 @@ def gallery(
             "source": source,
             "lines": card.lines,
             "chosen": card.item == chosen,
+            "tinted": card.tinted,
         }
         for card, source in zip(shown, sources, strict=True)
     ]

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 import streamlit as st
 
 from coms_viz.data import limits, uploads
+from coms_viz.data.dataset import Dataset
 from coms_viz.data.labels import apply_table
 from coms_viz.errors import InputError
 from coms_viz.features.detectors import DETECTORS
 from coms_viz.features.keypoints import DESCRIPTORS, Keypoints
+from coms_viz.pipeline.loading import PREFIXES
 from coms_viz.pipeline.presets import PRESETS
 from coms_viz.signatures.meda import BINNINGS
 from coms_viz.ui import context, sources, state, words
@@ -53,7 +55,9 @@ def _dataset(own: list[uploads.Upload]) -> None:
         words.warn("That upload has expired or was deleted.")
         state.put(data=None, labels=None)
     state.select("Dataset", "data", names, changed=_open)
-    sources.uploader("Your own: a zip of class folders, or images", "dataset", _receive_dataset)
+    sources.uploader(
+        "Your own: a zip of class folders, images or video", "dataset", _receive_dataset
+    )
     with (
         more := st.popover(
             "Other ways to add images", width="stretch", key="more-ways", on_change="rerun"
@@ -106,26 +110,23 @@ def _labels(own: list[uploads.Upload]) -> None:
         plain = sources.listing(context.source())
     except InputError:
         return  # the page says why
-    chosen = context.label_source()
-    options = {context.FOLDERS: "Folder names"}
-    if plain.offers_prefixes:
-        options[context.PREFIXES] = "File names, as in coast_12.jpg"
-    options |= {
-        u.id: u.name for u in [*own, *filter(None, [uploads.find(chosen)])] if u.kind == "labels"
-    }
-    if plain.offers_prefixes and chosen == context.FOLDERS:
+    steps = context.label_steps()
+    if (chain := ".".join(steps)) != state.text("labels"):
+        words.warn("A table of labels has expired or was deleted, so it no longer applies.")
+        state.put(labels=chain or None)
+    if plain.offers_prefixes and not steps:
         st.button(
             "Take classes from file names",
             type="primary",
             width="stretch",
             on_click=state.put,
-            kwargs={"labels": context.PREFIXES},
+            kwargs={"labels": PREFIXES},
         )
     with (panel := st.popover("Labels", width="stretch", key="labels-panel", on_change="rerun")):
         if panel.open:
-            state.select("Labels come from", "labels", options)
+            state.select("Labels come from", "labels", _label_options(plain, own), width=320)
             sources.uploader(
-                "Or from a CSV with the columns file and label",
+                "Change them by a CSV with the columns file and label",
                 "labels",
                 _receive_labels,
                 accept_multiple_files=False,
@@ -135,10 +136,25 @@ def _labels(own: list[uploads.Upload]) -> None:
             )
 
 
+def _label_options(plain: Dataset, own: list[uploads.Upload]) -> dict[str, str]:
+    """Each stage on the way to the present labels, and each table that could come next."""
+    steps = context.label_steps()
+    options = {"": "Folder names"}
+    if plain.offers_prefixes:
+        options[PREFIXES] = "File names, as in coast_12.jpg"
+    chains = [steps[:count] for count in range(1, len(steps) + 1)]
+    chains += [(*steps, u.id) for u in own if u.kind == "labels" and u.id not in steps]
+    for chain in chains:
+        names = (table.name if (table := uploads.find(s)) else "File names" for s in chain)
+        options.setdefault(".".join(chain), " + ".join(names))
+    return options
+
+
 def _receive_labels(files: _Files) -> None:
     if not (plain := sources.listing(context.source())).videos:
         apply_table(plain, files[0][1])  # refuses a bad table before it is kept
-    state.put(labels=sources.keep(files, files[0][0], "labels").id)
+    table = sources.keep(files, files[0][0], "labels")
+    state.put(labels=".".join((*context.label_steps(), table.id)))
 
 
 def _preset() -> None:
@@ -203,6 +219,7 @@ def _uploads(own: list[uploads.Upload]) -> None:
 def _delete(upload: uploads.Upload) -> None:
     upload.delete()
     sources.sweep()
+    state.put(labels=".".join(context.label_steps()) or None)
     if context.source() == upload.id:
         state.put(data=None, **dict.fromkeys(_OF_THE_DATASET))
     state.forget(upload.id)

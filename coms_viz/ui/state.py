@@ -178,8 +178,5 @@ def page_of(key: str, count: int, size: int) -> slice:
     pages = math.ceil(count / size)
     page = number(key, 1, pages, 1)
     if pages > 1:
-        # Left to fit its content, it would hide all pages but the open one.
-        st.pagination(
-            pages, max_visible_pages=5, width=80 + 42 * min(pages, 5), **widget(key, page)
-        )
+        st.pagination(pages, max_visible_pages=5, **widget(key, page))
     return slice((page - 1) * size, page * size)

@@ -18,6 +18,6 @@ def test_leaning_sets_the_copula_and_leaves_the_marginals(rho):
 
 
 def test_skewing_the_marginals_lowers_pearson_alone():
-    (*_, straight, before), (*_, bent, after) = (skewed(0.9, skew, 0) for skew in (0, 1.2))
+    (*_, straight, before), (*_, bent, after) = (skewed(0.9, skew, 0) for skew in (0, 0.8))
     assert bent < straight - 0.3
     assert after == pytest.approx(before) == pytest.approx(2 / np.pi * np.arcsin(0.9), abs=0.03)

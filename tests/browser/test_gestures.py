@@ -143,3 +143,23 @@ def test_a_photo_can_be_chosen_from_the_keyboard(arrive):
         me.page.keyboard.press(key)
         me.wait()
     assert me.query["photo"].startswith("sample/city/")
+
+
+def test_back_returns_to_the_whole_view_of_the_last_page(arrive):
+    me = arrive("classify?true=coast&taken=city&seed=3")
+    before = me.page.url
+    for leave in (lambda: me.click("How do these two differ?"), lambda: me.go("Inspect")):
+        assert leave().page.url != before
+        me.page.go_back()
+        assert me.wait().page.url.startswith(before)
+        assert me.chart("confusion").is_visible()
+
+
+def test_each_table_of_corrections_keeps_the_earlier_ones(arrive):
+    me = arrive("inspect?findings=summary").click("Labels")
+    me.upload("labels", {"one.csv": b"file,label\ncity6.jpg,town\n"})
+    me.upload("labels", {"two.csv": b"file,label\ncity8.jpg,forrest\n"})
+    assert {"town", "forrest"} <= set(me.read("class-sizes", "chart.data[0].y"))
+    assert "It adds 1 class: forrest" in me.text
+    me.choose("Labels come from", re.compile("^one.csv$"))
+    assert "forrest" not in me.text

@@ -5,7 +5,7 @@ import pytest
 
 from coms_viz import InputError, open_dataset
 from coms_viz.data.labels import apply_table
-from coms_viz.data.tables import item_rows, to_csv
+from coms_viz.data.tables import item_rows, outcome_rows, to_csv
 from tests.pictures import HOSTILE_NAMES, write_folder
 
 ROWS = "a/1.jpg,café\na/2.jpg,sea\nb/1.jpg,sea\n"
@@ -103,3 +103,15 @@ def test_awkward_names_are_inert_in_an_export_and_come_back_unchanged(tmp_path):
     assert apply_table(dataset, exported).items == dataset.items
     unlabelled = dataset.with_labels([()] * len(names))
     assert set(apply_table(unlabelled, exported).class_counts) >= set(names[:6])
+
+
+def test_what_a_table_did_loads_back_as_the_same_labels(dataset):
+    corrected = apply_table(dataset, b"file,label\na/1.jpg,bb\ngone.jpg,a\n")
+    assert corrected.label_report.new_classes == ("bb",)
+    assert apply_table(dataset, to_csv(outcome_rows(corrected))).items == corrected.items
+
+
+def test_a_file_has_no_row_only_if_no_table_names_it(dataset):
+    first = apply_table(dataset, b"file,label\na/1.jpg,b\n")
+    second = apply_table(first, b"file,label\na/2.jpg,b\n")
+    assert second.label_report.files_without_row == ("b/1.jpg",)

@@ -272,5 +272,5 @@ def test_lessons_show_what_they_claim():
         [frame["data"][0]["x"] for frame in App("learn", lesson=4).charts["measures"]["frames"]]
     )
     assert np.ptp(kendall) < 1e-9
-    assert pearson[0] > 0.85 > 0.3 > pearson[-1]
+    assert pearson[0] > 0.85 > 0.55 > pearson[-1]
     assert "990 numbers" in str(App("learn", lesson=8, part="coms").charts["built-coms"])

@@ -9,7 +9,7 @@ from coms_viz.analysis.photo import Pair
 from coms_viz.copula.goodness import compare_families
 from coms_viz.pipeline.tables import thumbnails
 from coms_viz.plots import figure_one, matrices, scores
-from coms_viz.ui import charts, gallery, jobs, pairs, state, words
+from coms_viz.ui import charts, context, gallery, jobs, pairs, photos, state, words
 from coms_viz.ui.memory import remembered
 from coms_viz.ui.views import fit
 
@@ -34,9 +34,9 @@ def side_by_side(classes: Classes) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         pair = pair_controls(classes)
         joint = state.toggle(
-            "With marginals",
+            "Joint density",
             "joint",
-            help="Draw the joint density: the copula times the marginals.",
+            help="Draw the copula times the marginals.",
         )
     canvas = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -137,7 +137,10 @@ def difference(classes: Classes) -> None:
         _profile_charts(
             classes.mean(first) - classes.mean(second),
             "difference",
-            "Orange is higher in the first class, blue in the second.",
+            (
+                "MEDA is each dimension's histogram, and CoMEDA each pair's correlation."
+                " Orange is higher in the first class, blue in the second."
+            ),
         )
         for label, name in ((first, "first"), (second, "second")):
             words.lead(classes.names[label])
@@ -149,7 +152,26 @@ def difference(classes: Classes) -> None:
             )
     with right:
         words.lead("The entries that differ most")
-        words.table(classes.differences(first, second, 10), "differences")
+        words.table(classes.differences(first, second, 6), "differences")
+        words.note(
+            "A gap is in standard deviations. Below about 2 the classes overlap, and only many"
+            " entries together tell them apart."
+        )
+        _telling_patches(classes, first, second)
+
+
+def _telling_patches(classes: Classes, first: int, second: int) -> None:
+    dimension = classes.telling_dimension(first, second)
+    dataset, preset = classes.table.dataset, context.preset()
+    typical = [
+        photos.Pick(context.source(), dataset, classes.examples(label, 1)[0]).photo(preset)
+        for label in (first, second)
+    ]
+    words.lead(f"Their histograms differ most in {classes.dimensions[dimension]}")
+    for end, name in enumerate(("low", "high")):
+        words.note(f"Patches that are {name} in it:")
+        pictures = [p for one in typical for p in one.patches(one.ends(dimension, 4)[end])]
+        gallery.patches(pictures, f"{name}-patches", 46)
 
 
 def _profile_charts(gap: Profile, name: str, caption: str) -> None:

@@ -183,7 +183,7 @@ def mistakes(experiment: Experiment, result: Result, choices: Choices) -> None:
 
 def comparison(experiment: Experiment, preset: Preset, choices: Choices) -> None:
     mixes = [*PRESETS, *("+".join(pair[::-1]) for pair in combinations(PRESETS, 2))]
-    left, right = st.columns([8, 4])
+    left, right = st.columns([9.2, 2.8])
     with left:
         methods = state.several("Methods", "methods", METHOD_TITLES, _PAPER_METHODS, wrap=False)
     with right:

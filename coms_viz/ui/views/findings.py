@@ -31,13 +31,19 @@ def headline(inspection: Inspection) -> None:
     )
 
 
+def _card(finding: Finding) -> gallery.Card:
+    item, group = finding.item, finding.details.get("group")
+    lines = (gallery.label_of(item), item.name, finding.evidence)
+    return gallery.Card(item, lines, tinted=isinstance(group, int) and group % 2 == 1)
+
+
 def _show(
     inspection: Inspection, findings: Sequence[Finding], name: str, caption: str, per_page: int = 16
 ) -> None:
     words.note(caption if findings else "None found.")
     cards = gallery.Cards(
         findings,
-        lambda f: gallery.Card(f.item, (gallery.label_of(f.item), f.item.name, f.evidence)),
+        _card,
     )
     gallery.gallery(
         inspection.listed,
@@ -60,8 +66,8 @@ def copies(inspection: Inspection) -> None:
 
 def doubtful_labels(inspection: Inspection) -> None:
     caption = (
-        "A model that had not seen the image scored another class higher, by the lead shown."
-        " The most suspect come first."
+        "A model that had not seen the image scored another class above its label; both scores"
+        " are shown. A wide gap and a low score for the label rank first."
         " To mend some, download the CSV, edit its label column, and load it under Labels."
     )
     _show(inspection, inspection.label_issues, "doubtful-labels", caption)

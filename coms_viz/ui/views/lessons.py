@@ -158,7 +158,7 @@ def sklar() -> None:
         "0.9",
         label_visibility="collapsed",
     )
-    at = stops(0, 1.2, 0.05)
+    at = stops(0, 0.8, 0.05)
     charts.scrubber("Skew of the marginals", "skew", at, [f"{skew:.2f}" for skew in at], 0)
     joint, copula, measures = frames(_sklar, at, float(rho), seed())
     _row((joint, copula), ("skewed", "unchanged"), "skew", 370)

@@ -17,7 +17,7 @@ const painted = () => new Promise(requestAnimationFrame).then(() => pause(0));
 // its own. Charts out of sight wait until they are scrolled to.
 shared.schedule ??= (chart) => {
   if (chart) shared.queue.add(chart);
-  if (!shared.plotly) return; // the loader will call again
+  if (!shared.plotly) return; // setup.js will call again
   shared.drawing ??= (async () => {
     await shared.plotly;
     for (let ready; (ready = [...shared.queue].filter((one) => one.visible)).length; ) {

@@ -25,7 +25,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
       const actions = data.actions.map(([action, label]) => button(card, action, label, label));
       return element(
         "figure",
-        { className: card.chosen ? "chosen" : "" },
+        { className: card.chosen ? "chosen" : card.tinted ? "tinted" : "" },
         data.verb ? button(card, "open", data.verb, picture) : picture,
         element("figcaption", {}, ...lines, element("div", { className: "actions" }, ...actions)),
       );

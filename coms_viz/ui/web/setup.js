@@ -9,10 +9,22 @@ function tabIntoPopover(event) {
   first?.focus();
 }
 
+// Streamlit takes up to three history entries to switch pages, and Back would land on one with no view.
+function oneEntryForEachGesture() {
+  const push = history.pushState;
+  let acted = false;
+  for (const gesture of ["pointerdown", "keydown", "drop"]) addEventListener(gesture, () => (acted = true), true);
+  history.pushState = (...entry) => {
+    (acted ? push : history.replaceState).apply(history, entry);
+    acted = false;
+  };
+}
+
 export default function ({ data }) {
   const shared = (window.comsViz ??= {});
   shared.plotly ??= new Promise((onload, onerror) => {
     addEventListener("keydown", tabIntoPopover, true);
+    oneEntryForEachGesture();
     document.head.append(Object.assign(document.createElement("script"), { src: data.src, onload, onerror }));
   });
   shared.schedule?.();
