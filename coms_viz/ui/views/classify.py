@@ -207,7 +207,7 @@ def comparison(experiment: Experiment, preset: Preset, choices: Choices) -> None
         caption = f"By {experiment.plan.description}; the lines reach one standard deviation."
         charts.chart(scores.accuracies(results), "accuracies", 420, caption)
     with right:
-        words.table(_rows(tuple(results)), "methods", 385)
+        words.table(_rows(tuple(results)), "methods", 445)
         words.note(
             "Within noise: too near the best to tell apart. Size counts a signature's numbers."
         )

@@ -38,7 +38,7 @@ def _card(finding: Finding) -> gallery.Card:
 
 
 def _show(
-    inspection: Inspection, findings: Sequence[Finding], name: str, caption: str, per_page: int = 16
+    inspection: Inspection, findings: Sequence[Finding], name: str, caption: str, per_page: int = 24
 ) -> None:
     words.note(caption if findings else "None found.")
     cards = gallery.Cards(
