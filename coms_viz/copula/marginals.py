@@ -90,13 +90,18 @@ def _sort_rows(rows: Matrix) -> tuple[Matrix, Indices]:
     ordered = rows.astype(np.float64, order="C")
     bits, index_bits = ordered.view(np.int64), (1 << rows.size.bit_length()) - 1
     bits &= ~index_bits
-    bits |= np.arange(rows.size).reshape(rows.shape)
+    bits |= _flat_indices(rows.shape)
     ordered.sort(axis=1)
     if not np.isfinite(ordered[:, [0, -1]]).all():
         raise InputError("The sample holds NaN or infinity.")
     origin = bits & index_bits
     bits ^= origin
     return ordered, origin
+
+
+@lru_cache(maxsize=4)
+def _flat_indices(shape: tuple[int, int]) -> Indices:
+    return np.arange(shape[0] * shape[1]).reshape(shape)
 
 
 @lru_cache(maxsize=16)
