@@ -1,5 +1,6 @@
-"""Accuracy tables. Usage: accuracy.py methods|ingredients|kernels|presets|evidence DATASET ...
+"""Accuracy tables. Usage: accuracy.py TABLE DATASET ...
 
+TABLE is methods, ingredients, kernels, presets, shortcuts or evidence.
 Every figure is from seed 0. Defaults were chosen on seeds from 100 up.
 """
 
@@ -9,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from sklearn.metrics import balanced_accuracy_score
 
 from benchmarks import peers
 from benchmarks.timing import coms_viz, heading, row, run
@@ -16,6 +18,7 @@ from coms_viz import evaluate, open_dataset
 from coms_viz.analysis.evaluation import Experiment
 from coms_viz.analysis.explanation import Reading
 from coms_viz.analysis.models import Setup, train
+from coms_viz.analysis.neighbours import nearest
 from coms_viz.analysis.splits import Protocol
 from coms_viz.features.dense import Dense
 from coms_viz.features.descriptors import Measurements
@@ -23,6 +26,7 @@ from coms_viz.pipeline.presets import PRESETS
 from coms_viz.pipeline.tables import signature_table
 from coms_viz.signatures.coms import Coms
 from coms_viz.signatures.kernels import KERNELS
+from coms_viz.signatures.machine import Machine
 from coms_viz.signatures.methods import METHODS
 
 PUBLISHED = {
@@ -149,6 +153,36 @@ def presets(datasets):
     )
 
 
+def shortcuts(datasets):
+    """The methods for large datasets, forced on ones small enough to be solved exactly."""
+    heading("5 folds", "Exact", "Half as landmarks", "A tenth", "Nearest neighbour found in cells")
+    for dataset in datasets:
+        table = signature_table(open_dataset(dataset), [PRESETS["dense"]])
+        splits = Experiment.of(table, Protocol()).plan.splits
+        accuracies = (
+            np.mean([_on_landmarks(table, *split, share) for split in splits])
+            for share in (1, 0.5, 0.1)
+        )
+        exact, by_cells = (nearest(table.vectors, 1, limit=n)[0] for n in (len(table), 0))
+        row(
+            Path(dataset).name,
+            *(f"{100 * accuracy:.1f}" for accuracy in accuracies),
+            f"{np.mean(exact == by_cells):.1%}",
+        )
+
+
+def _on_landmarks(table, trained, tested, share):
+    machine = Machine(
+        table.vectors[trained],
+        table.members[trained],
+        table.parts,
+        KERNELS["rbf"],
+        landmarks=round(share * len(trained)),
+    )
+    predicted = machine.scores(table.vectors[tested]).argmax(axis=1)
+    return balanced_accuracy_score(table.labels[tested], predicted)
+
+
 def evidence(datasets):
     """How often dropping the top fifth of the evidence costs more than a random fifth."""
     heading("Dataset", "`paper`", "`dense`")
@@ -176,6 +210,5 @@ def _deletion_wins(dataset, preset):
 
 
 if __name__ == "__main__":
-    {part.__name__: part for part in (methods, ingredients, kernels, presets, evidence)}[
-        sys.argv[1]
-    ](sys.argv[2:])
+    parts = (methods, ingredients, kernels, presets, shortcuts, evidence)
+    {part.__name__: part for part in parts}[sys.argv[1]](sys.argv[2:])

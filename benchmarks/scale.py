@@ -103,7 +103,7 @@ def main(dataset):
             for runs in (small_runs, large_runs)
         )
         groups = [len(runs["inspect"].answer["duplicates"]) for runs in (small_runs, large_runs)]
-        print(f"\nAccuracy: {small:.1%} exact, {big:.1%} on landmarks. Groups of copies: {groups}")
+        print(f"\nAccuracy: {small:.1%}, then {big:.1%}. Groups of copies: {groups}")
         pages(many_classes(large, work), work / large.name)
 
 
