@@ -25,7 +25,7 @@ def mount(
     """`on_event` runs before the next rerun, with what the component sent."""
 
     def deliver() -> None:
-        event = st.session_state[key].get("event")
+        event = st.session_state.get(key, {}).get("event")  # it may have left the page since
         if on_event and event is not None:
             on_event(event)
 

@@ -101,7 +101,8 @@ def widget(key: str, value: Any, changed: Callable[[Any], None] | None = None) -
         st.session_state[name] = value
 
     def store() -> None:
-        (changed or (lambda new: put(**{key: new})))(st.session_state[name])
+        if name in st.session_state:  # it may have left the page since
+            (changed or (lambda new: put(**{key: new})))(st.session_state[name])
 
     return {"key": name, "on_change": store}
 
