@@ -60,7 +60,7 @@ def map_chunks(
             try:
                 # Few chunks are queued at a time, so that several jobs take turns and stop soon.
                 while waiting and len(running) <= loky.cpu_count() + 1:
-                    running[pool().submit(work, waiting[0])] = waiting[0]
+                    running[_submit(work, waiting[0])] = waiting[0]
                     waiting.popleft()
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     results = future.result()
@@ -76,9 +76,18 @@ def map_chunks(
             future.cancel()
 
 
+def _submit(work: Callable[[Sequence[T]], list[R]], tasks: Sequence[T]) -> Future:
+    try:
+        return pool().submit(work, tasks)
+    except RuntimeError as error:
+        if "interpreter shutdown" in str(error):
+            raise SystemExit from None  # the app was stopped, so this thread ends quietly
+        raise
+
+
 def _alone(work: Callable[[Sequence[T]], list[R]], task: T) -> list[R] | None:
     try:
-        return pool().submit(work, [task]).result()
+        return _submit(work, [task]).result()
     except BrokenExecutor:
         return None
 

@@ -9,7 +9,7 @@ class Visitor:
     def __init__(self, browser, url, **options):
         self.url, self.errors, self.outside, self.sent = url, [], [], []
         self.page = new_visitor(browser, **options).new_page()
-        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
         self.page.on(
             "websocket",
             lambda socket: socket.on("framesent", lambda frame: self.sent.append(frame)),
