@@ -14,11 +14,12 @@ from coms_viz.data.dataset import Dataset
 from coms_viz.errors import InputError
 from coms_viz.pipeline import workers
 from coms_viz.progress import Progress
-from coms_viz.ui import words
+from coms_viz.ui import components, words
 
 T = TypeVar("T")
 _KEPT = 32
 _PATIENCE = 0.25  # seconds that a page waits before it shows a progress bar
+_PAUSE = 250  # milliseconds between runs of a page that shows one
 
 
 class Waiting(Exception):
@@ -103,7 +104,7 @@ def stream(
             st.button("Resume", key=f"resume-{name}", on_click=_forget, args=(key,))
             words.note("Cancelled. What was finished is kept.")
     elif not finished:
-        _show_progress(name, job, len(results))
+        _show_progress(name, job)
     return results
 
 
@@ -123,6 +124,16 @@ def result(
     if found is None:
         raise Waiting
     return found
+
+
+def refresh_while_busy() -> None:
+    """Run the page again soon if it showed a progress bar.
+
+    A timed fragment would be cheaper, but its runs race with the visitor's: they can undo a page
+    switch, or write to a place that is gone, which blanks the window.
+    """
+    if st.session_state.pop("busy", False):
+        components.mount("refresh", "refresh", {"pause": _PAUSE})
 
 
 def forget_deleted() -> None:
@@ -150,16 +161,8 @@ def _watch(name: str, key: Hashable, job: Job[Any]) -> None:
             _forget(before)
 
 
-def _show_progress(name: str, job: Job[Any], seen: int) -> None:
-    @st.fragment(run_every=0.25)
-    def bar() -> None:
-        if job.finished.is_set() or job.cancelled or len(job.results) > seen:
-            st.rerun()
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.progress(*job.status)
-            st.button(
-                "Cancel", key=f"cancel-{name}", on_click=setattr, args=(job, "cancelled", True)
-            )
-
-    with st.container(key=f"job-{name}"):
-        bar()
+def _show_progress(name: str, job: Job[Any]) -> None:
+    st.session_state["busy"] = True
+    with st.container(key=f"job-{name}", horizontal=True, vertical_alignment="bottom"):
+        st.progress(*job.status)
+        st.button("Cancel", key=f"cancel-{name}", on_click=setattr, args=(job, "cancelled", True))

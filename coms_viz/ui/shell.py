@@ -64,6 +64,7 @@ def main() -> None:
     finally:
         _run.active = False
     state.publish()
+    jobs.refresh_while_busy()
 
 
 def ensure() -> None:

@@ -136,6 +136,20 @@ def test_a_job_can_be_cancelled_and_resumed_and_survives_a_page_switch(arrive):
     assert me.go("Objects").go("Classes").chart("figure-1").is_visible()
 
 
+def test_a_running_job_refreshes_its_page_but_never_in_mid_gesture(arrive):
+    me = arrive("learn?lesson=6")
+    me.page.goto(f"{me.url}/classes?detector=dog&keypoints=1900")
+    me.page.get_by_role("button", name="Cancel").wait_for()
+    me.page.locator("h1").hover()
+    me.page.mouse.down()
+    me.page.wait_for_timeout(300)
+    requests = len(me.sent)
+    me.page.wait_for_timeout(1000)
+    assert len(me.sent) == requests
+    me.page.mouse.up()
+    assert me.wait().chart("figure-1").is_visible()
+
+
 def test_a_photo_can_be_chosen_from_the_keyboard(arrive):
     me = arrive("")
     me.page.get_by_role("button", name="Choose photo").focus()
