@@ -4,6 +4,7 @@ import zipfile
 
 import numpy as np
 import pytest
+from streamlit.proto.BackMsg_pb2 import BackMsg
 from PIL import Image
 
 from tests.pictures import encode, photo, write_video, zipped
@@ -148,6 +149,13 @@ def test_a_running_job_refreshes_its_page_but_never_in_mid_gesture(arrive):
     assert len(me.sent) == requests
     me.page.mouse.up()
     assert me.wait().chart("figure-1").is_visible()
+
+
+def test_the_browser_never_promises_to_remember_a_message(arrive):
+    me = arrive("").go("Learn").go("Image")
+    requests = [BackMsg.FromString(frame).rerun_script for frame in me.sent]
+    assert len(requests) >= 3
+    assert not any(request.cached_message_hashes for request in requests)
 
 
 def test_a_photo_can_be_chosen_from_the_keyboard(arrive):
