@@ -7,8 +7,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import loky
 
@@ -24,22 +25,12 @@ _ENVIRONMENT = {
 }
 
 
-_polite = threading.Event()
+_polite, _lock = threading.Event(), threading.Lock()
 
 
 def give_way() -> None:
     """From now on, workers take only the time that other programs leave."""
     _polite.set()
-
-
-def pool() -> loky.ProcessPoolExecutor:
-    return loky.get_reusable_executor(
-        loky.cpu_count(),
-        timeout=120,
-        initializer=_start_worker,
-        initargs=(_polite.is_set(),),
-        env=_ENVIRONMENT,
-    )
 
 
 def map_chunks(
@@ -60,7 +51,7 @@ def map_chunks(
             try:
                 # Few chunks are queued at a time, so that several jobs take turns and stop soon.
                 while waiting and len(running) <= loky.cpu_count() + 1:
-                    running[_submit(work, waiting[0])] = waiting[0]
+                    running[_share(work, waiting[0])] = waiting[0]
                     waiting.popleft()
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     results = future.result()
@@ -76,20 +67,48 @@ def map_chunks(
             future.cancel()
 
 
-def _submit(work: Callable[[Sequence[T]], list[R]], tasks: Sequence[T]) -> Future:
+def _share(work: Callable[[Sequence[T]], list[R]], tasks: Sequence[T]) -> Future:
+    """All threads use one pool. loky's reusable one would start new workers for each thread."""
+    with _lock:
+        try:
+            return _submit(_shared_pool(_polite.is_set()), work, tasks)
+        except BrokenExecutor:
+            _shared_pool.cache_clear()
+            raise
+
+
+@lru_cache(maxsize=1)
+def _shared_pool(polite: bool) -> loky.ProcessPoolExecutor:
+    return loky.ProcessPoolExecutor(loky.cpu_count(), **_settings(polite))
+
+
+def _alone(work: Callable[[Sequence[T]], list[R]], task: T) -> list[R] | None:
+    """In a worker of this thread's own, so that another job's crash is not blamed on `task`."""
+    own = loky.get_reusable_executor(1, **_settings(_polite.is_set()))
     try:
-        return pool().submit(work, tasks)
+        return _submit(own, work, [task]).result()
+    except BrokenExecutor:
+        return None
+
+
+def _submit(
+    pool: loky.ProcessPoolExecutor, work: Callable[[Sequence[T]], list[R]], tasks: Sequence[T]
+) -> Future:
+    try:
+        return pool.submit(work, tasks)
     except RuntimeError as error:
         if "interpreter shutdown" in str(error):
             raise SystemExit from None  # the app was stopped, so this thread ends quietly
         raise
 
 
-def _alone(work: Callable[[Sequence[T]], list[R]], task: T) -> list[R] | None:
-    try:
-        return _submit(work, [task]).result()
-    except BrokenExecutor:
-        return None
+def _settings(polite: bool) -> dict[str, Any]:
+    return {
+        "timeout": 120,
+        "initializer": _start_worker,
+        "initargs": (polite,),
+        "env": _ENVIRONMENT,
+    }
 
 
 def _start_worker(polite: bool) -> None:
