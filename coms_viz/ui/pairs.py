@@ -41,7 +41,7 @@ def selectors(names: Sequence[str]) -> Pair:
             )
 
         label = f"{('First', 'Second')[place]} dimension"
-        arguments = state.widget(key, str(pair[place] + 1), changed)
+        arguments = state.widget(key, str(pair[place] + 1), changed, options)
         st.selectbox(
             label,
             list(options),

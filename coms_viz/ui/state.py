@@ -5,7 +5,7 @@ but here clicks on charts choose too, and defaults differ between pages.
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -94,14 +94,22 @@ def box(key: str) -> tuple[float, ...] | None:
     return (left, top, right, bottom) if 0 <= left < right <= 1 and 0 <= top < bottom <= 1 else None
 
 
-def widget(key: str, value: Any, changed: Callable[[Any], None] | None = None) -> dict[str, Any]:
-    """The arguments that make a widget show `value` and store its changes."""
+def widget(
+    key: str,
+    value: Any,
+    changed: Callable[[Any], None] | None = None,
+    offered: Container[str] | None = None,
+) -> dict[str, Any]:
+    """The arguments that make a widget show `value` and store its changes.
+
+    A browser that lags may send a control that has left the page, or a choice no longer `offered`.
+    """
     name = f"widget-{key}"
     if st.session_state.get(name) != value:
         st.session_state[name] = value
 
     def store() -> None:
-        if name in st.session_state:  # it may have left the page since
+        if name in st.session_state and (offered is None or st.session_state[name] in offered):
             (changed or (lambda new: put(**{key: new})))(st.session_state[name])
 
     return {"key": name, "on_change": store}
@@ -113,9 +121,8 @@ def select(
     """A drop-down list. It shows text literally, so it suits users' names too."""
     value = option(key, options, default)
     changed = more.pop("changed", None)
-    st.selectbox(
-        label, list(options), format_func=options.__getitem__, **widget(key, value, changed), **more
-    )
+    arguments = widget(key, value, changed, options)
+    st.selectbox(label, list(options), format_func=options.__getitem__, **arguments, **more)
     return value
 
 
@@ -129,7 +136,7 @@ def segments(
         list(options),
         format_func=options.__getitem__,
         required=True,
-        **widget(key, value, changed),
+        **widget(key, value, changed, options),
         **more,
     )
     return value
@@ -170,7 +177,8 @@ def tabs(key: str, options: Mapping[str, str]) -> str:
     """A row of tabs. The caller draws the open one below it, so the others cost nothing."""
     value = option(key, options)
     names = {title: name for name, title in options.items()}
-    st.tabs(list(names), **widget(key, options[value], lambda title: put(**{key: names[title]})))
+    arguments = widget(key, options[value], lambda title: put(**{key: names[title]}), names)
+    st.tabs(list(names), **arguments)
     return value
 
 

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from streamlit.proto.WidgetStates_pb2 import WidgetState
+from streamlit.testing.v1.element_tree import Selectbox
 
 from coms_viz.features import dino
 from tests.pages.app import App
@@ -85,6 +87,14 @@ def test_no_parameter_reaches_a_path(reference):
     app = App(data=reference, photo=reference)
     assert app.charts["keypoints"] == App().charts["keypoints"]
     assert app.warnings
+
+
+def test_a_choice_that_is_no_longer_offered_changes_nothing(monkeypatch):
+    app = App(x=5, y=7)
+    before = app.charts
+    late = property(lambda box: WidgetState(id=box.id, string_value="an old choice"))
+    monkeypatch.setattr(Selectbox, "_widget_state", late)
+    assert app.run().charts == before
 
 
 def test_dino_asks_before_it_downloads(monkeypatch):

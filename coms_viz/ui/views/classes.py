@@ -24,7 +24,7 @@ def pair_controls(classes: Classes) -> Pair:
     by_title = {title: pair for pair, title in shortcuts.items()}
     chosen = shortcuts.get(pairs.current(len(classes.dimensions)))
     arguments = state.widget(
-        "shortcut", chosen, lambda title: pairs.choose(by_title[title]) if title else None
+        "shortcut", chosen, lambda title: pairs.choose(by_title[title]), by_title
     )
     st.segmented_control("Pair", list(by_title), label_visibility="collapsed", **arguments)
     return pairs.selectors(classes.dimensions)
