@@ -4,8 +4,8 @@ import zipfile
 
 import numpy as np
 import pytest
-from streamlit.proto.BackMsg_pb2 import BackMsg
 from PIL import Image
+from streamlit.proto.BackMsg_pb2 import BackMsg
 
 from tests.pictures import encode, photo, write_video, zipped
 
