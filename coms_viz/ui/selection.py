@@ -41,7 +41,7 @@ class Selection:
         """The keyboard's way to select."""
 
         def chosen() -> None:
-            if (name := st.session_state.get(key)) in options:
+            if (name := st.session_state.get(key, "")) in options:
                 self.set(options[name]())
             st.session_state[key] = None
 
