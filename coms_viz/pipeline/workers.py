@@ -71,7 +71,7 @@ def _share(work: Callable[[Sequence[T]], list[R]], tasks: Sequence[T]) -> Future
     """All threads use one pool. loky's reusable one would start new workers for each thread."""
     with _lock:
         try:
-            return _submit(_shared_pool(_polite.is_set()), work, tasks)
+            return _shared_pool(_polite.is_set()).submit(work, tasks)
         except BrokenExecutor:
             _shared_pool.cache_clear()
             raise
@@ -86,20 +86,9 @@ def _alone(work: Callable[[Sequence[T]], list[R]], task: T) -> list[R] | None:
     """In a worker of this thread's own, so that another job's crash is not blamed on `task`."""
     own = loky.get_reusable_executor(1, **_settings(_polite.is_set()))
     try:
-        return _submit(own, work, [task]).result()
+        return own.submit(work, [task]).result()
     except BrokenExecutor:
         return None
-
-
-def _submit(
-    pool: loky.ProcessPoolExecutor, work: Callable[[Sequence[T]], list[R]], tasks: Sequence[T]
-) -> Future:
-    try:
-        return pool.submit(work, tasks)
-    except RuntimeError as error:
-        if "interpreter shutdown" in str(error):
-            raise SystemExit from None  # the app was stopped, so this thread ends quietly
-        raise
 
 
 def _settings(polite: bool) -> dict[str, Any]:

@@ -51,7 +51,8 @@ class Job(Generic[T]):
         except MemoryError:
             self.error = InputError("There is not enough memory for this. Try fewer images.")
         except Exception as error:
-            logging.getLogger("coms_viz").exception("A job failed")
+            if "cannot schedule new futures" not in str(error):  # that only means the app stopped
+                logging.getLogger("coms_viz").exception("A job failed")
             self.error = error
         finally:
             self.finished.set()

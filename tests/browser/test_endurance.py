@@ -43,6 +43,15 @@ def megabytes(process):
     return int(status.partition("VmRSS:")[2].split()[0]) / 1000
 
 
+def test_stopping_the_app_in_the_middle_of_a_job_is_quiet(browser, tmp_path):
+    with serving(["coms_viz", "app", "--port"], tmp_path) as server:
+        me = Visitor(browser, server.url)
+        me.page.goto(f"{server.url}/classes?detector=dog&keypoints=2000")
+        me.page.get_by_text("s left").wait_for(timeout=120_000)
+        me.page.context.close()
+    assert "Traceback" not in server.log.read_text()
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads memory from /proc.")
 def test_500_random_actions_bring_no_traceback_and_no_steady_growth(browser, tmp_path, clean_files):
     with serving(["coms_viz", "app", "--port"], tmp_path) as server:
