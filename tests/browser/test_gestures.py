@@ -134,13 +134,7 @@ def test_a_job_can_be_cancelled_and_resumed_and_survives_a_page_switch(arrive):
     me.page.get_by_role("button", name="Cancel").click()
     me.page.get_by_role("button", name="Resume").click()
     me.page.get_by_role("button", name="Cancel").wait_for()
-    assert me.go("Objects").go("Classes").chart("figure-1").is_visible()
-
-
-def test_a_running_job_refreshes_its_page_but_never_in_mid_gesture(arrive):
-    me = arrive("learn?lesson=6")
-    me.page.goto(f"{me.url}/classes?detector=dog&keypoints=1900")
-    me.page.get_by_role("button", name="Cancel").wait_for()
+    # The progress bar's refreshes wait for a gesture to end.
     me.page.locator("h1").hover()
     me.page.mouse.down()
     me.page.wait_for_timeout(300)
@@ -148,7 +142,7 @@ def test_a_running_job_refreshes_its_page_but_never_in_mid_gesture(arrive):
     me.page.wait_for_timeout(1000)
     assert len(me.sent) == requests
     me.page.mouse.up()
-    assert me.wait().chart("figure-1").is_visible()
+    assert me.go("Objects").go("Classes").chart("figure-1").is_visible()
 
 
 def test_the_browser_never_promises_to_remember_a_message(arrive):
