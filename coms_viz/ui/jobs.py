@@ -164,6 +164,6 @@ def _watch(name: str, key: Hashable, job: Job[Any]) -> None:
 
 def _show_progress(name: str, job: Job[Any]) -> None:
     st.session_state["busy"] = True
-    with st.container(key=f"job-{name}", horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(*job.status)
         st.button("Cancel", key=f"cancel-{name}", on_click=setattr, args=(job, "cancelled", True))
