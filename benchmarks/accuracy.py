@@ -15,16 +15,16 @@ from sklearn.metrics import balanced_accuracy_score
 from benchmarks import peers
 from benchmarks.timing import coms_viz, heading, row, run
 from coms_viz import evaluate, open_dataset
-from coms_viz.analysis.evaluation import Experiment
-from coms_viz.analysis.explanation import Reading
-from coms_viz.analysis.models import Setup, train
-from coms_viz.analysis.neighbours import nearest
-from coms_viz.analysis.splits import Protocol
+from coms_viz.analysis.evaluation.experiment import Experiment
+from coms_viz.analysis.evaluation.explanation import Reading
+from coms_viz.analysis.evaluation.models import Setup, train
+from coms_viz.analysis.evaluation.splits import Protocol
+from coms_viz.analysis.search.neighbours import nearest
 from coms_viz.features.dense import Dense
 from coms_viz.features.descriptors import Measurements
+from coms_viz.pipeline.corpus import corpus_of
 from coms_viz.pipeline.presets import PRESETS
-from coms_viz.pipeline.tables import signature_table
-from coms_viz.signatures.coms import Coms
+from coms_viz.signatures.coms import ComsEncoder
 from coms_viz.signatures.kernels import KERNELS
 from coms_viz.signatures.machine import Machine
 from coms_viz.signatures.methods import METHODS
@@ -86,7 +86,9 @@ def methods(datasets):
 
 def ingredients(datasets):
     dense = PRESETS["dense"]
-    step = replace(dense, extractor=GradientsOnly(scales=2), coms=Coms(margins="rank"), hinge=True)
+    step = replace(
+        dense, extractor=GradientsOnly(scales=2), coms=ComsEncoder(margins="rank"), hinge=True
+    )
     steps = {"Dense RootSIFT at two scales, PCA 64, the paper's COMS": step}
     steps["+ colour, contrast and position"] = step = replace(step, extractor=Dense(scales=2))
     steps["+ log R and √MEDA"] = step = replace(step, coms=replace(step.coms, log=True, root=True))
@@ -157,13 +159,13 @@ def shortcuts(datasets):
     """The methods for large datasets, forced on ones small enough to be solved exactly."""
     heading("5 folds", "Exact", "Half as landmarks", "A tenth", "Nearest neighbour found in cells")
     for dataset in datasets:
-        table = signature_table(open_dataset(dataset), [PRESETS["dense"]])
-        splits = Experiment.of(table, Protocol()).plan.splits
+        corpus = corpus_of(open_dataset(dataset), [PRESETS["dense"]])
+        splits = Experiment.of(corpus, Protocol()).plan.splits
         accuracies = (
-            np.mean([_on_landmarks(table, *split, share) for split in splits])
+            np.mean([_on_landmarks(corpus, *split, share) for split in splits])
             for share in (1, 0.5, 0.1)
         )
-        exact, by_cells = (nearest(table.vectors, 1, limit=n)[0] for n in (len(table), 0))
+        exact, by_cells = (nearest(corpus.vectors, 1, limit=n)[0] for n in (len(corpus), 0))
         row(
             Path(dataset).name,
             *(f"{100 * accuracy:.1f}" for accuracy in accuracies),
@@ -171,16 +173,16 @@ def shortcuts(datasets):
         )
 
 
-def _on_landmarks(table, trained, tested, share):
+def _on_landmarks(corpus, trained, tested, share):
     machine = Machine(
-        table.vectors[trained],
-        table.members[trained],
-        table.parts,
+        corpus.vectors[trained],
+        corpus.members[trained],
+        corpus.parts,
         KERNELS["rbf"],
         landmarks=round(share * len(trained)),
     )
-    predicted = machine.scores(table.vectors[tested]).argmax(axis=1)
-    return balanced_accuracy_score(table.labels[tested], predicted)
+    predicted = machine.scores(corpus.vectors[tested]).argmax(axis=1)
+    return balanced_accuracy_score(corpus.labels[tested], predicted)
 
 
 def evidence(datasets):
@@ -194,11 +196,11 @@ def evidence(datasets):
 
 
 def _deletion_wins(dataset, preset):
-    table, random = signature_table(open_dataset(dataset), [preset]), np.random.default_rng(0)
-    trained, tested = Experiment.of(table, Protocol(**protocol(dataset))).plan.splits[0]
-    model, wins = train(table, Setup((preset,)), trained), []
+    corpus, random = corpus_of(open_dataset(dataset), [preset]), np.random.default_rng(0)
+    trained, tested = Experiment.of(corpus, Protocol(**protocol(dataset))).plan.splits[0]
+    model, wins = train(corpus, Setup((preset,)), trained), []
     for index in tested[:300]:
-        reading = Reading(model, table.items[index].picture().pixels)
+        reading = Reading(model, corpus.items[index].picture().pixels)
         label, (descriptors,) = reading.scores.argmax(), reading.descriptors
         orders = np.argsort(reading.explain(label).evidence), random.permutation(len(descriptors))
         top, chance = (

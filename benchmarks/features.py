@@ -14,14 +14,14 @@ from benchmarks import interface
 from benchmarks.peers import images_in
 from benchmarks.timing import coms_viz, heading, row, seconds
 from coms_viz import evaluate, open_dataset
-from coms_viz.analysis.classes import describe_classes
-from coms_viz.analysis.inspection import inspect
-from coms_viz.analysis.objects import ObjectSet
+from coms_viz.analysis.comparison.classes import describe_classes
+from coms_viz.analysis.curation.inspection import inspect
+from coms_viz.analysis.evaluation.objects import ObjectSet
 from coms_viz.appearance.settings import Appearance
-from coms_viz.data.tables import to_zip
+from coms_viz.data.exports import to_zip
 from coms_viz.pipeline.presets import PRESETS
 from coms_viz.signatures.methods import METHODS
-from tests.pictures import BOX, BOX_SCENE, BOX_VIDEO, table_of
+from tests.pictures import BOX, BOX_SCENE, BOX_VIDEO, load_corpus
 from tests.servers import chromium, settle
 
 
@@ -30,7 +30,7 @@ def features(dataset, work):
     query, fifth = images_in(dataset)[0], min(open_dataset(dataset).class_counts.values()) // 5
     yield (
         "Inspect",
-        lambda: inspect(open_dataset(dataset), table_of(dataset)),
+        lambda: inspect(open_dataset(dataset), load_corpus(dataset)),
         ("inspect", dataset),
         "inspect?findings=copies",
     )

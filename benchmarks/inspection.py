@@ -11,9 +11,9 @@ import numpy as np
 
 from benchmarks.peers import images_in
 from benchmarks.timing import heading, row
-from coms_viz.analysis.inspection import inspect
-from coms_viz.analysis.search import Index
-from tests.pictures import table_of
+from coms_viz.analysis.curation.inspection import inspect
+from coms_viz.analysis.search.ranking import Index
+from tests.pictures import load_corpus
 
 
 def _cropped(image, left, top, right, bottom):
@@ -62,8 +62,8 @@ def planted(dataset):
                 (cv2.IMWRITE_JPEG_QUALITY, quality),
             )
             names.setdefault(kind, []).append(name)
-        table = table_of(root)
-        found = inspect(table.dataset, table)
+        corpus = load_corpus(root)
+        found = inspect(corpus.dataset, corpus)
     groups = [{finding.item.path for finding in group} for group in found.duplicates]
     flawed = {finding.item.path for finding in found.flawed}
     return {
@@ -79,34 +79,34 @@ def planted(dataset):
     }
 
 
-def flips_found(table):
+def flips_found(corpus):
     shares = []
     for seed in range(5):
-        random, labels = np.random.default_rng(seed), table.labels.copy()
-        flipped = random.choice(len(table), round(0.05 * len(table)), replace=False)
+        random, labels = np.random.default_rng(seed), corpus.labels.copy()
+        flipped = random.choice(len(corpus), round(0.05 * len(corpus)), replace=False)
         labels[flipped] = (
-            labels[flipped] + random.integers(1, len(table.classes), len(flipped))
-        ) % len(table.classes)
-        dataset = table.dataset.with_labels([(table.classes[label],) for label in labels])
-        suspects = inspect(dataset, replace(table, dataset=dataset)).label_issues[: len(flipped)]
+            labels[flipped] + random.integers(1, len(corpus.classes), len(flipped))
+        ) % len(corpus.classes)
+        dataset = corpus.dataset.with_labels([(corpus.classes[label],) for label in labels])
+        suspects = inspect(dataset, replace(corpus, dataset=dataset)).label_issues[: len(flipped)]
         shares.append(
-            len({f.item.path for f in suspects} & {table.items[i].path for i in flipped})
+            len({f.item.path for f in suspects} & {corpus.items[i].path for i in flipped})
             / len(flipped)
         )
     return f"{np.mean(shares):.1%} (least {min(shares):.1%})"
 
 
 def measures(dataset):
-    table = table_of(dataset)
-    index, found = Index(table), inspect(table.dataset, table)
-    distances = index.combine(index.by_part(table.vectors))
+    corpus = load_corpus(dataset)
+    index, found = Index(corpus), inspect(corpus.dataset, corpus)
+    distances = index.combine(index.by_part(corpus.vectors))
     np.fill_diagonal(distances, np.inf)
-    precision = np.mean(table.labels[np.argsort(distances)[:, :10]] == table.labels[:, None])
+    precision = np.mean(corpus.labels[np.argsort(distances)[:, :10]] == corpus.labels[:, None])
     return {
         "Groups of copies, as it stands": len(found.duplicates),
         "Poor pictures, as it stands": len(found.flawed),
         **{f"Planted: {kind}": f"{share:.0%}" for kind, share in planted(dataset).items()},
-        "5% flipped labels among that many suspects": flips_found(table),
+        "5% flipped labels among that many suspects": flips_found(corpus),
         "Search, precision at 10": f"{precision:.3f}",
     }
 

@@ -19,7 +19,7 @@ _HOMES = {
         *("BoW", "LatticeBoW", "FisherVectors", "VLAD", "MVN"),
         *("SignatureSVM", "PosteriorFusion"),
     ),
-    "analysis.evaluation": ("evaluate",),
+    "analysis.evaluation.experiment": ("evaluate",),
 }
 _MODULE_OF = {name: module for module, names in _HOMES.items() for name in names}
 __all__ = sorted(_MODULE_OF)

@@ -1,6 +1,6 @@
 """How do these classes differ?"""
 
-from coms_viz.analysis.classes import describe_classes
+from coms_viz.analysis.comparison.classes import describe_classes
 from coms_viz.ui import context, jobs, shell, words
 from coms_viz.ui.views import classes as views
 
@@ -18,7 +18,7 @@ dataset, preset = context.dataset(), context.preset()
 classes = jobs.result(
     "classes", dataset, preset, lambda progress: describe_classes(dataset, preset, progress)
 )
-context.report_skipped(classes.table.dataset)
+context.report_skipped(classes.corpus.dataset)
 if len(classes.names) == 1:
     words.warn("There is only one class, so there is nothing to compare it with. Add another.")
 

@@ -23,7 +23,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     )
     choices = experiments.choices()
 preset = context.preset()
-experiment = experiments.experiment(context.table(context.dataset(), preset), choices.protocol)
+experiment = experiments.experiment(context.corpus(context.dataset(), preset), choices.protocol)
 setup = choices.setup([preset], method)
 result = experiments.result(experiment, setup)
 with summary:

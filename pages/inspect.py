@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from coms_viz.analysis.inspection import inspect
+from coms_viz.analysis.curation.inspection import inspect
 from coms_viz.ui import context, jobs, shell
 from coms_viz.ui.views import atlas, findings
 
@@ -17,9 +17,9 @@ views = {
 }
 view = shell.heading("Inspect", "findings", {name: title for name, (title, _) in views.items()})
 dataset, preset = context.dataset(), context.preset()
-table = context.table(dataset, preset)
+corpus = context.corpus(dataset, preset)
 inspection = jobs.result(
-    "inspection", dataset, preset, lambda progress: inspect(dataset, table, progress)
+    "inspection", dataset, preset, lambda progress: inspect(dataset, corpus, progress)
 )
 with st.container(horizontal=True, vertical_alignment="center"):
     findings.headline(inspection)

@@ -12,4 +12,4 @@ views = {
 view = shell.heading("Search", "search", {name: title for name, (title, _) in views.items()})
 preset = context.preset()
 search.player()
-views[view][1](context.table(context.dataset(), preset), preset)
+views[view][1](context.corpus(context.dataset(), preset), preset)

@@ -41,4 +41,4 @@ def folder(tmp_path, clean_files):
 @pytest.fixture(scope="session")
 def scenes():
     """The sample photos' dense signatures."""
-    return pictures.table_of(pictures.SAMPLE_SCENES)
+    return pictures.load_corpus(pictures.SAMPLE_SCENES)

@@ -11,9 +11,9 @@ import pytest
 from PIL import Image
 
 from coms_viz.locations import SAMPLE_SCENES, SAMPLES
+from coms_viz.pipeline.corpus import corpus_of
 from coms_viz.pipeline.loading import open_dataset
 from coms_viz.pipeline.presets import find_presets
-from coms_viz.pipeline.tables import signature_table
 
 PHOTOS = sorted(SAMPLE_SCENES.glob("*/*.jpg"))
 BOX, BOX_SCENE = SAMPLES / "objects" / "box.png", SAMPLES / "objects" / "box_in_scene.png"
@@ -75,5 +75,5 @@ def write_video(path, photos, frames=20, rate=10):
     return path
 
 
-def table_of(location, preset="dense", labels=None):
-    return signature_table(open_dataset(location, labels), find_presets(preset))
+def load_corpus(location, preset="dense", labels=None):
+    return corpus_of(open_dataset(location, labels), find_presets(preset))

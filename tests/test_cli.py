@@ -87,9 +87,9 @@ def test_inspect_s_csv_can_be_corrected_and_loaded_back(run, folder, clean_files
         answer["label_issues"][0].items()
         >= {"path": "coast/misfiled.jpg", "label": "coast", "suggested": "city"}.items()
     )
-    table = tmp_path / "found.csv"
-    table.write_bytes(table.read_bytes().replace(b"misfiled.jpg,coast", b"misfiled.jpg,city"))
-    assert run("inspect", folder, "--labels", table, "--json")["classes"]["city"] == 6
+    sheet = tmp_path / "found.csv"
+    sheet.write_bytes(sheet.read_bytes().replace(b"misfiled.jpg,coast", b"misfiled.jpg,city"))
+    assert run("inspect", folder, "--labels", sheet, "--json")["classes"]["city"] == 6
     assert before == {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 

@@ -1,1 +1,1 @@
-"""Evaluation, explanation, inspection and search."""
+"""A folder for each question that the product answers."""

@@ -6,19 +6,19 @@ from typing import Annotated, Literal
 
 import typer
 
-from coms_viz.analysis import inspection
-from coms_viz.analysis.objects import ObjectSet
-from coms_viz.analysis.photo import crop
-from coms_viz.analysis.search import Index
+from coms_viz.analysis.curation import inspection
+from coms_viz.analysis.evaluation.objects import ObjectSet
+from coms_viz.analysis.search.ranking import Index
+from coms_viz.analysis.teaching.photo import crop
 from coms_viz.appearance.detection import Sighting
 from coms_viz.appearance.settings import Appearance
 from coms_viz.cli import options as o
 from coms_viz.cli import output
 from coms_viz.data.dataset import Dataset
-from coms_viz.data.tables import to_csv
+from coms_viz.data.exports import to_csv
 from coms_viz.errors import InputError
+from coms_viz.pipeline.corpus import coms_recipe, corpus_of, signature_of
 from coms_viz.pipeline.loading import open_dataset, open_picture
-from coms_viz.pipeline.tables import coms_recipe, signature_of, signature_table
 
 TupleSize = Annotated[int, typer.Option("--k", min=1, max=3, help="Points in a tuple.")]
 Colour = Annotated[bool, typer.Option("--colour/--no-colour", help="Whether colour counts.")]
@@ -40,7 +40,7 @@ def inspect(
     presets = o.presets_named(preset)
     with output.reporting() as progress:
         listed = o.opened(dataset, labels, progress)
-        found = inspection.inspect(listed, signature_table(listed, presets, progress), progress)
+        found = inspection.inspect(listed, corpus_of(listed, presets, progress), progress)
     if target:
         output.write(target, to_csv(found.rows()))
 
@@ -48,8 +48,8 @@ def inspect(
         return [{"path": f.item.path, "label": f.item.label, **f.details} for f in findings]
 
     answer = {
-        "images": len(found.table),
-        "classes": found.table.dataset.class_counts,
+        "images": len(found.corpus),
+        "classes": found.corpus.dataset.class_counts,
         "duplicates": [[finding.item.path for finding in group] for group in found.duplicates],
         "duplicate_details": [entries(group) for group in found.duplicates],
         "label_issues": entries(found.label_issues),
@@ -63,13 +63,14 @@ def inspect(
         for title, own in found.by_kind.items()
     }
     counts = [
-        {"class": name, "images": count} for name, count in found.table.dataset.class_counts.items()
+        {"class": name, "images": count}
+        for name, count in found.corpus.dataset.class_counts.items()
     ]
     output.finish(
-        found.table.dataset,
+        found.corpus.dataset,
         as_json,
         answer,
-        {f"Classes of {len(found.table):,} images": counts, **tables},
+        {f"Classes of {len(found.corpus):,} images": counts, **tables},
     )
 
 
@@ -85,13 +86,13 @@ def search(
     presets = o.presets_named(preset)
     query = signature_of(open_picture(image).pixels, coms_recipe(presets))
     with output.reporting() as progress:
-        table = signature_table(open_dataset(dataset, progress=progress), presets, progress)
-    rows, distances = Index(table).rank(query, by)
+        corpus = corpus_of(open_dataset(dataset, progress=progress), presets, progress)
+    rows, distances = Index(corpus).rank(query, by)
     matches = [
-        {"path": table.items[row].path, **table.items[row].times, "distance": round(distance, 4)}
+        {"path": corpus.items[row].path, **corpus.items[row].times, "distance": round(distance, 4)}
         for row, distance in zip(rows[:top], distances.tolist(), strict=False)
     ]
-    output.finish(table.dataset, as_json, {"matches": matches}, {"Matches": matches})
+    output.finish(corpus.dataset, as_json, {"matches": matches}, {"Matches": matches})
 
 
 def objects(

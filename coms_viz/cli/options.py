@@ -7,9 +7,9 @@ from typer import Argument, Option
 
 from coms_viz.cli.output import remark
 from coms_viz.data.dataset import Dataset
+from coms_viz.pipeline.corpus import Corpus, corpus_of
 from coms_viz.pipeline.loading import open_dataset
 from coms_viz.pipeline.presets import PRESETS, Preset, find_presets
-from coms_viz.pipeline.tables import Table, signature_table
 from coms_viz.progress import Progress
 from coms_viz.signatures.kernels import KERNELS
 from coms_viz.signatures.methods import METHODS
@@ -61,7 +61,7 @@ def opened(location: Path, labels: str | None, progress: Progress) -> Dataset:
     return dataset
 
 
-def table_of(
+def load_corpus(
     location: Path, labels: str | None, presets: tuple[Preset, ...], progress: Progress
-) -> Table:
-    return signature_table(opened(location, labels, progress), presets, progress)
+) -> Corpus:
+    return corpus_of(opened(location, labels, progress), presets, progress)

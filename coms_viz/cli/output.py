@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from coms_viz.data.dataset import Dataset, Skipped
-from coms_viz.data.tables import Row, column_names
+from coms_viz.data.exports import Row, column_names
 from coms_viz.errors import InputError, printable
 from coms_viz.progress import Progress
 

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from coms_viz.analysis.evaluation import Experiment
-from coms_viz.analysis.models import Setup, train
-from coms_viz.analysis.results import comparison_rows, precision_rows
-from coms_viz.analysis.search import labelled_as, rank_concept
-from coms_viz.analysis.splits import Protocol
+from coms_viz.analysis.evaluation.experiment import Experiment
+from coms_viz.analysis.evaluation.models import Setup, train
+from coms_viz.analysis.evaluation.results import comparison_rows, precision_rows
+from coms_viz.analysis.evaluation.splits import Protocol
+from coms_viz.analysis.search.ranking import labelled_as, rank_concept
 from coms_viz.cli import options as o
 from coms_viz.cli import output
-from coms_viz.data.tables import to_csv
+from coms_viz.data.exports import to_csv
 from coms_viz.pipeline.loading import open_dataset
 
 
@@ -38,7 +38,7 @@ def evaluate(
     protocol = Protocol(train_per_class, test_per_class, folds, splits, seed)
     with output.reporting() as progress:
         experiment = Experiment.of(
-            o.table_of(dataset, labels, presets, progress), protocol, progress
+            o.load_corpus(dataset, labels, presets, progress), protocol, progress
         )
         results = [experiment.run(setup, progress) for setup in setups]
     plan = experiment.plan
@@ -55,7 +55,7 @@ def evaluate(
         for result in results
     }
     answer = {
-        "images": len(experiment.table),
+        "images": len(experiment.corpus),
         "protocol": plan.description,
         "duplicate_groups": plan.copy_groups,
         "methods": scores,
@@ -63,9 +63,9 @@ def evaluate(
     tables = (
         {}
         if as_json
-        else {f"{len(experiment.table):,} images, {plan.description}": comparison_rows(results)}
+        else {f"{len(experiment.corpus):,} images, {plan.description}": comparison_rows(results)}
     )
-    output.finish(experiment.table.dataset, as_json, answer, tables, plan.left_out)
+    output.finish(experiment.corpus.dataset, as_json, answer, tables, plan.left_out)
 
 
 def predict(
@@ -84,12 +84,12 @@ def predict(
     setup = Setup(o.presets_named(preset), method, kernel)
     with output.reporting() as progress:
         new = open_dataset(images, progress=progress)
-        table = o.table_of(dataset, labels, setup.presets, progress)
-        rows, skipped = train(table, setup, None, progress).label(new, progress)
+        corpus = o.load_corpus(dataset, labels, setup.presets, progress)
+        rows, skipped = train(corpus, setup, None, progress).label(new, progress)
     if target:
         output.write(target, to_csv(rows))
     output.finish(
-        table.dataset,
+        corpus.dataset,
         as_json,
         {"predictions": rows},
         {} if target else {"Predictions": rows},
@@ -118,20 +118,20 @@ def concepts(
     setups = [Setup(presets, name, kernel) for name in o.method_names(methods)]
     protocol = Protocol(train_per_class, None, folds, splits, seed)
     with output.reporting() as progress:
-        table = o.table_of(dataset, labels, presets, progress)
+        corpus = o.load_corpus(dataset, labels, presets, progress)
         if rank is None:
-            experiment = Experiment.of(table, protocol, progress, concepts=True)
+            experiment = Experiment.of(corpus, protocol, progress, concepts=True)
             results = [experiment.run(setup, progress) for setup in setups]
         else:
-            order, scores = rank_concept(table, setups[0], *labelled_as(table, rank), progress)
+            order, scores = rank_concept(corpus, setups[0], *labelled_as(corpus, rank), progress)
     if rank is not None:
         best = [
-            (table.items[row], round(score, 4))
+            (corpus.items[row], round(score, 4))
             for row, score in zip(order[:top], scores.tolist(), strict=False)
         ]
         ranking = [{"path": item.path, **item.times, "score": score} for item, score in best]
         output.finish(
-            table.dataset, as_json, {"ranking": ranking}, {f"Likeliest to show {rank}": ranking}
+            corpus.dataset, as_json, {"ranking": ranking}, {f"Likeliest to show {rank}": ranking}
         )
         return
     answer = {
@@ -145,9 +145,9 @@ def concepts(
     }
     tables = {f"Average precision, by {experiment.plan.description}": precision_rows(results)}
     output.finish(
-        table.dataset,
+        corpus.dataset,
         as_json,
-        {"images": len(table), "methods": answer},
+        {"images": len(corpus), "methods": answer},
         tables,
         experiment.plan.left_out,
     )

@@ -18,10 +18,10 @@ def signatures(
     output.check_target(target, dataset, labels)
     presets = options.presets_named(preset)
     with output.reporting() as progress:
-        table = options.table_of(dataset, labels, presets, progress)
-    output.write(target, signatures_file(table, presets))
+        corpus = options.load_corpus(dataset, labels, presets, progress)
+    output.write(target, signatures_file(corpus, presets))
     output.finish(
-        table.dataset, as_json, {"images": len(table), "size": table.vectors.shape[1]}, {}
+        corpus.dataset, as_json, {"images": len(corpus), "size": corpus.vectors.shape[1]}, {}
     )
 
 
@@ -33,7 +33,7 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Write an HTML report that opens offline."""
-    from coms_viz.analysis.survey import survey
+    from coms_viz.analysis.curation.survey import survey
     from coms_viz.plots.report import report as render
 
     output.check_target(target, dataset, labels)
@@ -44,7 +44,7 @@ def report(
         found = survey(options.opened(dataset, labels, progress), chosen, progress)
     output.write(target, render(found).encode())
     output.finish(
-        found.inspection.table.dataset, as_json, {"images": len(found.inspection.table)}, {}
+        found.inspection.corpus.dataset, as_json, {"images": len(found.inspection.corpus)}, {}
     )
 
 

@@ -13,9 +13,9 @@ from itertools import islice
 
 from coms_viz.data import limits
 from coms_viz.data.dataset import Dataset, Item, LabelReport
+from coms_viz.data.exports import unescape_cell
 from coms_viz.data.files import clean_path, natural_key
 from coms_viz.data.folders import shared_start
-from coms_viz.data.tables import unescape_cell
 from coms_viz.errors import InputError
 
 _SEPARATORS = ",;\t| "

@@ -30,7 +30,7 @@ def code_version(layers: tuple[str, ...] = _EXTRACTION) -> str:
     """A digest of the code, bases and libraries behind a result, so that none is ever stale."""
     digest = hashlib.sha256(f"{cv2.__version__} {PIL.__version__} {np.__version__}".encode())
     for layer in layers:
-        for path in sorted([*(PACKAGE / layer).glob("*.py"), *(PACKAGE / layer).glob("*/*.npz")]):
+        for path in sorted([*(PACKAGE / layer).rglob("*.py"), *(PACKAGE / layer).glob("*/*.npz")]):
             digest.update(path.read_bytes())
     return digest.hexdigest()
 

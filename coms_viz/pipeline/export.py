@@ -7,15 +7,15 @@ from dataclasses import asdict
 
 import numpy as np
 
+from coms_viz.pipeline.corpus import Corpus
 from coms_viz.pipeline.presets import Preset
-from coms_viz.pipeline.tables import Table
 from coms_viz.signatures.encoder import columns
 from coms_viz.signatures.kernels import widen
 
 FORMAT_VERSION = 1
 
 
-def signatures_file(table: Table, presets: Sequence[Preset]) -> bytes:
+def signatures_file(corpus: Corpus, presets: Sequence[Preset]) -> bytes:
     settings = {
         "preset": "+".join(preset.name for preset in presets),
         "descriptors": [
@@ -29,16 +29,16 @@ def signatures_file(table: Table, presets: Sequence[Preset]) -> bytes:
         "coms": [asdict(preset.coms) for preset in presets],
         "parts": [
             {"name": part.name, "start": span.start, "stop": span.stop}
-            for part, span in zip(table.parts, columns(table.parts), strict=True)
+            for part, span in zip(corpus.parts, columns(corpus.parts), strict=True)
         ],
     }
     buffer = io.BytesIO()
     np.savez(
         buffer,
         allow_pickle=False,
-        paths=np.array([item.path for item in table.items]),
-        labels=np.array([";".join(item.labels) for item in table.items]),
-        signatures=widen(table.vectors),
+        paths=np.array([item.path for item in corpus.items]),
+        labels=np.array([";".join(item.labels) for item in corpus.items]),
+        signatures=widen(corpus.vectors),
         settings=np.array(json.dumps(settings)),
         format_version=np.array(FORMAT_VERSION),
     )

@@ -7,7 +7,7 @@ from coms_viz.features.dense import Dense
 from coms_viz.features.descriptors import Extractor
 from coms_viz.features.dino import Dino
 from coms_viz.features.keypoints import Keypoints
-from coms_viz.signatures.coms import Coms
+from coms_viz.signatures.coms import ComsEncoder
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Preset:
     name: str
     summary: str
     extractor: Extractor
-    coms: Coms
+    coms: ComsEncoder
     hinge: bool = False  # the classical SVM, in place of the least-squares one
 
 
@@ -26,20 +26,20 @@ PRESETS = {
             "paper",
             "Hessian keypoints and PCA-SIFT, as in the paper",
             Keypoints(),
-            Coms(balance=2.5),
+            ComsEncoder(balance=2.5),
             hinge=True,
         ),
         Preset(
             "dense",
             "Patches on a grid, with colour and position",
             Dense(),
-            Coms(bands=2, mirror=True, margins="rank", root=True, log=True, balance=1.4),
+            ComsEncoder(bands=2, mirror=True, margins="rank", root=True, log=True, balance=1.4),
         ),
         Preset(
             "dino",
             "The patches of a vision transformer",
             Dino(),
-            Coms(margins="rank", root=True, log=True, balance=1.7),
+            ComsEncoder(margins="rank", root=True, log=True, balance=1.7),
         ),
     )
 }

@@ -79,7 +79,7 @@ class Described(Product):
 
 
 @dataclass(frozen=True)
-class Signature(Described):
+class Encoding(Described):
     encoder: Encoder
 
     def compute(self, subject: Subject) -> bytes:

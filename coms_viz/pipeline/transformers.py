@@ -17,8 +17,8 @@ from coms_viz.errors import InputError
 from coms_viz.features.descriptors import Descriptors
 from coms_viz.pipeline.api import Image, load_image
 from coms_viz.pipeline.bases import MOST_PICTURES, fit_basis
+from coms_viz.pipeline.corpus import coms_recipe, corpus_of, signature_of
 from coms_viz.pipeline.presets import Preset, find_preset, find_presets
-from coms_viz.pipeline.tables import coms_recipe, signature_of, signature_table
 from coms_viz.signatures.kernels import widen
 
 
@@ -59,10 +59,10 @@ class Signatures(TransformerMixin, BaseEstimator):
             return widen(
                 np.array([signature_of(load_image(x), coms_recipe(presets)) for x in items])
             )
-        table = signature_table(Dataset("the input", files), presets)
-        for entry in table.dataset.skipped:  # a transformer must give a row for every input
+        corpus = corpus_of(Dataset("the input", files), presets)
+        for entry in corpus.dataset.skipped:  # a transformer must give a row for every input
             raise InputError(f"{entry.path}: {entry.reason}")
-        return widen(table.vectors)
+        return widen(corpus.vectors)
 
     def __sklearn_tags__(self) -> Tags:
         return replace(super().__sklearn_tags__(), requires_fit=False)

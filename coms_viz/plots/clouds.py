@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from coms_viz.analysis.photo import Cloud
+from coms_viz.analysis.teaching.photo import Cloud
 from coms_viz.plots import style
 
 _TITLES = {"raw": "Raw values", "uniform": "Uniforms", "normal": "Normal scores"}

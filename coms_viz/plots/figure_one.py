@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from coms_viz.analysis.classes import Panel
+from coms_viz.analysis.comparison.classes import Panel
 from coms_viz.plots import style, surfaces
 from coms_viz.plots.style import Spec
 

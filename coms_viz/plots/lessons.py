@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 from scipy.special import ndtri
 
-from coms_viz.analysis.lessons import SLICE_AT, TAIL, Scatter, Specimen
+from coms_viz.analysis.teaching.lessons import SLICE_AT, TAIL, Scatter, Specimen
 from coms_viz.arrays import Matrix, Vector
 from coms_viz.copula.grids import Curve
 from coms_viz.plots import style, surfaces

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from coms_viz.analysis.photo import Marginal
+from coms_viz.analysis.teaching.photo import Marginal
 from coms_viz.plots import style
 
 

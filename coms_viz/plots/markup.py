@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from coms_viz.data.tables import Row, column_names
+from coms_viz.data.exports import Row, column_names
 
 TABLE_STYLE = """
 table.rows { border-collapse: collapse; width: 100%; font-size: .9rem; }

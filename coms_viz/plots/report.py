@@ -6,9 +6,9 @@ from html import escape
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from coms_viz.analysis.inspection import Finding
-from coms_viz.analysis.results import comparison_rows
-from coms_viz.analysis.survey import Survey
+from coms_viz.analysis.curation.inspection import Finding
+from coms_viz.analysis.curation.survey import Survey
+from coms_viz.analysis.evaluation.results import comparison_rows
 from coms_viz.plots import figure_one, markup, matrices, scores, style
 
 _STYLE = f"""
@@ -27,7 +27,7 @@ _OFFLINE = (
 
 
 def report(survey: Survey) -> str:
-    dataset = survey.inspection.table.dataset
+    dataset = survey.inspection.corpus.dataset
     counts = [{"class": name, "images": count} for name, count in dataset.class_counts.items()]
     body = [
         f"<h1>{escape(dataset.name)}</h1>",

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from coms_viz.analysis.results import Result
+from coms_viz.analysis.evaluation.results import Result
 from coms_viz.arrays import Vector
 from coms_viz.plots import style
 from coms_viz.plots.style import Spec

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from coms_viz.analysis.viewpoints import (
+from coms_viz.analysis.teaching.viewpoints import (
     EDGES,
     FINE,
     GAUSSIAN_VARIANCE,

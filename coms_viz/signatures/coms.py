@@ -17,7 +17,7 @@ MARGINAL_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
-class Coms(Encoder):
+class ComsEncoder(Encoder):
     bins: int = 10
     binning: Binning = "percentile"
     margins: Margins = "kde"

@@ -9,23 +9,23 @@ from coms_viz.arrays import Array, Mask, Matrix
 from coms_viz.errors import lookup
 from coms_viz.signatures import fusion
 from coms_viz.signatures.codebooks import BagOfWords, Fisher, Lattice, Vlad
-from coms_viz.signatures.coms import Coms
+from coms_viz.signatures.coms import ComsEncoder
 from coms_viz.signatures.encoder import COPULA, MARGINALS, Encoder, Part, columns
 from coms_viz.signatures.kernels import KERNELS
 from coms_viz.signatures.machine import Machine
 from coms_viz.signatures.moments import Mean, Mvn
-from coms_viz.signatures.other_copulas import ClaytonComs, StudentComs
+from coms_viz.signatures.other_copulas import ClaytonEncoder, StudentEncoder
 
 
 @dataclass(frozen=True)
 class Method:
     title: str
-    encoder_type: type[Encoder] = Coms
+    encoder_type: type[Encoder] = ComsEncoder
     only: str | None = None  # the one part of the signature that it uses
     kernel: str | None = None  # where the kernel is the method
     fused: bool = False
 
-    def encoder(self, settings: Coms) -> Encoder:
+    def encoder(self, settings: ComsEncoder) -> Encoder:
         """Its encoder, with each of the preset's settings that applies, so baselines fare alike."""
         shared = {field.name for field in fields(self.encoder_type)} & set(vars(settings))
         return self.encoder_type(**{name: getattr(settings, name) for name in shared})
@@ -43,8 +43,8 @@ METHODS = {
     "vlad": Method("VLAD", Vlad),
     "mvn": Method("Mean and covariance", Mvn),
     "mean": Method("Mean descriptor", Mean),
-    "t": Method("COMS with a t copula", StudentComs),
-    "clayton": Method("COMS with Clayton copulas", ClaytonComs),
+    "t": Method("COMS with a t copula", StudentEncoder),
+    "clayton": Method("COMS with Clayton copulas", ClaytonEncoder),
 }
 
 

@@ -11,7 +11,7 @@ from coms_viz.copula.gaussian import standardise
 from coms_viz.copula.marginals import normal_scores
 from coms_viz.features.basis import Space
 from coms_viz.features.descriptors import Descriptors
-from coms_viz.signatures.coms import Coms
+from coms_viz.signatures.coms import ComsEncoder
 from coms_viz.signatures.encoder import Part
 
 _FREEDOMS = (4, 8, 16, 32, 128)
@@ -20,7 +20,7 @@ _RIDGE = 1e-3
 
 
 @dataclass(frozen=True)
-class StudentComs(Coms):
+class StudentEncoder(ComsEncoder):
     """R by maximum pseudo-likelihood under a t copula, which gives less say to extreme patches."""
 
     def dependence(self, descriptors: Descriptors, regions: list[Mask]) -> list[Matrix]:
@@ -31,7 +31,7 @@ class StudentComs(Coms):
 
 
 @dataclass(frozen=True)
-class ClaytonComs(Coms):
+class ClaytonEncoder(ComsEncoder):
     """Each pair's Clayton parameter, from Kendall's tau; negative for the rotated copula."""
 
     def __post_init__(self) -> None:

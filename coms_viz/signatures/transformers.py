@@ -17,7 +17,7 @@ from coms_viz.errors import InputError
 from coms_viz.features.basis import Space
 from coms_viz.features.descriptors import Descriptors, Spots
 from coms_viz.signatures import ridge
-from coms_viz.signatures.coms import MARGINAL_WEIGHT, Coms
+from coms_viz.signatures.coms import MARGINAL_WEIGHT, ComsEncoder
 from coms_viz.signatures.encoder import MARGINALS, Part, columns
 from coms_viz.signatures.kernels import KERNELS
 from coms_viz.signatures.meda import Binning
@@ -28,7 +28,7 @@ _POOLED = 100_000
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class _Signature(TransformerMixin, BaseEstimator):
+class _EncoderTransformer(TransformerMixin, BaseEstimator):
     bands: int = 1
     mirror: bool = False
     random_state: int = 0
@@ -59,7 +59,7 @@ class _Signature(TransformerMixin, BaseEstimator):
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class MEDA(_Signature):
+class MEDA(_EncoderTransformer):
     """The share of descriptors in each bin of each dimension."""
 
     bins: int = 10
@@ -69,7 +69,7 @@ class MEDA(_Signature):
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class CoMEDA(_Signature):
+class CoMEDA(_EncoderTransformer):
     """The correlations of the normal scores: the entries of R above its diagonal."""
 
     margins: Margins = "kde"
@@ -87,7 +87,7 @@ class COMS(MEDA, CoMEDA):
         super().fit(X)
         variance = self.transform(list(X)[:: max(1, len(X) // 200)]).var(axis=0)
         marginals, copula = (float(variance[span].sum()) for span in columns(self.parts()))
-        if marginals and copula and isinstance(self.encoder_, Coms):
+        if marginals and copula and isinstance(self.encoder_, ComsEncoder):
             odds = MARGINAL_WEIGHT / (1 - MARGINAL_WEIGHT)
             self.encoder_ = replace(self.encoder_, balance=(odds * copula / marginals) ** 0.5)
         return self
@@ -127,7 +127,7 @@ class MultiMEDA(MEDA):
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class BoW(_Signature):
+class BoW(_EncoderTransformer):
     """The square root of the share of descriptors nearest to each k-means word."""
 
     words: int = 720
@@ -135,7 +135,7 @@ class BoW(_Signature):
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class LatticeBoW(_Signature):
+class LatticeBoW(_EncoderTransformer):
     """A bag of words whose words are the busiest cells of a lattice."""
 
     words: int = 2048
@@ -145,7 +145,7 @@ class LatticeBoW(_Signature):
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
-class FisherVectors(_Signature):
+class FisherVectors(_EncoderTransformer):
     """Improved Fisher vectors of a diagonal Gaussian mixture."""
 
     words: int = 64
@@ -158,7 +158,7 @@ class VLAD(FisherVectors):
     method = "vlad"
 
 
-class MVN(_Signature):
+class MVN(_EncoderTransformer):
     """The descriptors' mean and covariance."""
 
     method = "mvn"

@@ -6,14 +6,14 @@ import streamlit as st
 
 from coms_viz.data import uploads
 from coms_viz.data.dataset import Dataset
+from coms_viz.data.exports import outcome_rows
 from coms_viz.data.labels import apply_table
-from coms_viz.data.tables import outcome_rows
 from coms_viz.errors import InputError
 from coms_viz.features.detectors import DETECTORS
 from coms_viz.features.keypoints import DESCRIPTORS, Keypoints
+from coms_viz.pipeline.corpus import Corpus, corpus_of
 from coms_viz.pipeline.loading import PREFIXES
 from coms_viz.pipeline.presets import PRESETS, Preset
-from coms_viz.pipeline.tables import Table, signature_table
 from coms_viz.progress import Progress
 from coms_viz.signatures.meda import BINNINGS
 from coms_viz.ui import jobs, sources, state, words
@@ -100,9 +100,9 @@ def ready(chosen: Preset) -> Preset:
     return chosen
 
 
-def table(chosen: Dataset, using: Preset) -> Table:
+def corpus(chosen: Dataset, using: Preset) -> Corpus:
     found = jobs.result(
-        "signatures", chosen, using, lambda progress: signature_table(chosen, [using], progress)
+        "signatures", chosen, using, lambda progress: corpus_of(chosen, [using], progress)
     )
     report_skipped(found.dataset)
     return found

@@ -6,12 +6,12 @@ from functools import partial
 
 import streamlit as st
 
-from coms_viz.analysis.evaluation import Experiment
-from coms_viz.analysis.models import Setup
-from coms_viz.analysis.results import Result
-from coms_viz.analysis.splits import Protocol
+from coms_viz.analysis.evaluation.experiment import Experiment
+from coms_viz.analysis.evaluation.models import Setup
+from coms_viz.analysis.evaluation.results import Result
+from coms_viz.analysis.evaluation.splits import Protocol
+from coms_viz.pipeline.corpus import Corpus
 from coms_viz.pipeline.presets import Preset
-from coms_viz.pipeline.tables import Table
 from coms_viz.progress import Progress
 from coms_viz.signatures.kernels import KERNELS
 from coms_viz.signatures.methods import METHODS
@@ -55,18 +55,18 @@ def choices() -> Choices:
     return Choices(Protocol(**amounts, seed=seed), kernel, refit)
 
 
-def experiment(table: Table, protocol: Protocol, *, concepts: bool = False) -> Experiment:
+def experiment(corpus: Corpus, protocol: Protocol, *, concepts: bool = False) -> Experiment:
     return jobs.result(
         "splits",
-        table.dataset,
-        (table.key, protocol, concepts),
-        lambda progress: Experiment.of(table, protocol, progress, concepts=concepts),
+        corpus.dataset,
+        (corpus.key, protocol, concepts),
+        lambda progress: Experiment.of(corpus, protocol, progress, concepts=concepts),
     )
 
 
 def result(of: Experiment, setup: Setup, name: str = "result") -> Result:
     return jobs.result(
-        name, of.table.dataset, (of, setup), lambda progress: of.run(setup, progress)
+        name, of.corpus.dataset, (of, setup), lambda progress: of.run(setup, progress)
     )
 
 
@@ -78,7 +78,7 @@ def results(of: Experiment, setups: Sequence[Setup]) -> list[Result]:
             run = f"{number} of {len(setups)}: {setup.method.title}, {setup.preset_name}"
             yield of.run(setup, partial(_within, run, progress))
 
-    return jobs.stream("comparison", of.table.dataset, (of, tuple(setups)), in_turn)
+    return jobs.stream("comparison", of.corpus.dataset, (of, tuple(setups)), in_turn)
 
 
 def _within(run: str, progress: Progress, stage: str, done: int, total: int) -> None:

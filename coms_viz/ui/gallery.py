@@ -9,8 +9,8 @@ import streamlit as st
 from coms_viz.arrays import Pixels
 from coms_viz.data import images
 from coms_viz.data.dataset import Dataset, Item
-from coms_viz.data.tables import Row, item_rows, to_csv, to_zip
-from coms_viz.pipeline.tables import thumbnails
+from coms_viz.data.exports import Row, item_rows, to_csv, to_zip
+from coms_viz.pipeline.corpus import thumbnails
 from coms_viz.plots.style import data_uri
 from coms_viz.ui import components, context, state, words
 from coms_viz.ui.memory import remembered

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from coms_viz.analysis.photo import Pair
+from coms_viz.analysis.teaching.photo import Pair
 from coms_viz.ui import state
 
 

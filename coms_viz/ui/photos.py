@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from coms_viz.analysis.photo import Photo
+from coms_viz.analysis.teaching.photo import Photo
 from coms_viz.arrays import Pixels
 from coms_viz.data import video
 from coms_viz.data.dataset import Dataset, Item
 from coms_viz.errors import InputError
 from coms_viz.features.descriptors import check_picture
+from coms_viz.pipeline.corpus import with_unreadable_named
 from coms_viz.pipeline.presets import Preset
-from coms_viz.pipeline.tables import with_unreadable_named
 from coms_viz.plots import photo as photo_plots
 from coms_viz.ui import charts, context, gallery, sources, state, words
 from coms_viz.ui.memory import remembered

@@ -6,7 +6,7 @@ from html import escape
 
 import streamlit as st
 
-from coms_viz.data.tables import Row, to_csv
+from coms_viz.data.exports import Row, to_csv
 from coms_viz.plots import markup
 
 _MOST_ROWS = 400

@@ -5,21 +5,21 @@ import pytest
 from sklearn import metrics
 
 from coms_viz import InputError, evaluate, load_image, open_dataset
-from coms_viz.analysis.evaluation import Experiment
-from coms_viz.analysis.explanation import Reading
-from coms_viz.analysis.models import Setup, train
-from coms_viz.analysis.splits import Protocol
+from coms_viz.analysis.evaluation.experiment import Experiment
+from coms_viz.analysis.evaluation.explanation import Reading
+from coms_viz.analysis.evaluation.models import Setup, train
+from coms_viz.analysis.evaluation.splits import Protocol
 from coms_viz.locations import SAMPLE_SCENES
 from coms_viz.pipeline.presets import PRESETS
 from coms_viz.signatures.kernels import KERNELS
 from coms_viz.signatures.methods import METHODS
-from tests.pictures import encode, photo, table_of, write_folder
+from tests.pictures import encode, load_corpus, photo, write_folder
 
 DENSE = Setup((PRESETS["dense"],))
 
 
-def relabelled(table, labels):
-    return replace(table, dataset=table.dataset.with_labels(labels))
+def relabelled(corpus, labels):
+    return replace(corpus, dataset=corpus.dataset.with_labels(labels))
 
 
 @pytest.fixture(scope="module")
@@ -73,8 +73,8 @@ def test_nothing_is_learned_from_test_images(tmp_path, clean_files, method, refi
             f"test/{'city' if n == 30 else 'coast'}/{n}.jpg": encode(photo(n))
             for n in [30, *others]
         }
-        table = table_of(write_folder(tmp_path / str(run), training | tests))
-        result = Experiment.of(table, Protocol()).run(
+        corpus = load_corpus(write_folder(tmp_path / str(run), training | tests))
+        result = Experiment.of(corpus, Protocol()).run(
             replace(DENSE, method_name=method, refit=refit)
         )
         scores.append(result.scores[[item.name for item in result.items].index("30.jpg")])
@@ -117,12 +117,12 @@ def test_copies_stay_on_one_side(folder, clean_files, protocol):
         folder,
         {f"{name}.copy.jpg": encode(load_image(folder / name)[8:, 16:]) for name in clean_files},
     )
-    table = table_of(folder)
-    plan = Experiment.of(table, protocol).plan
+    corpus = load_corpus(folder)
+    plan = Experiment.of(corpus, protocol).plan
     assert plan.copy_groups == 15
     for sides in plan.splits:
         trained, tested = (
-            {table.items[row].path.removesuffix(".copy.jpg") for row in rows} for rows in sides
+            {corpus.items[row].path.removesuffix(".copy.jpg") for row in rows} for rows in sides
         )
         assert not trained & tested
 
@@ -133,14 +133,14 @@ def test_classes_that_are_views_of_one_picture_are_scored_with_a_warning(tmp_pat
         for n in (0, 50)
         for shift in (0, 4, 8)
     }
-    experiment = Experiment.of(table_of(write_folder(tmp_path, views)), Protocol())
+    experiment = Experiment.of(load_corpus(write_folder(tmp_path, views)), Protocol())
     assert "flatter the score: 0, 50" in experiment.plan.notes[0]
     assert experiment.run(DENSE).accuracy == 1
 
 
 def test_a_class_of_one_image_is_left_out_and_named(folder):
     write_folder(folder, {"lonely/1.jpg": encode(photo(60))})
-    plan = Experiment.of(table_of(folder), Protocol()).plan
+    plan = Experiment.of(load_corpus(folder), Protocol()).plan
     assert [entry.path for entry in plan.left_out] == ["lonely/1.jpg"]
     assert len(plan.classes) == 3
 
@@ -185,11 +185,11 @@ def test_concepts_may_overlap(scenes):
 
 @pytest.mark.parametrize("preset", ["paper", "dense"])
 def test_removing_the_top_evidence_lowers_the_score_more_than_removing_any(preset):
-    table, random = table_of(SAMPLE_SCENES, preset), np.random.default_rng(0)
-    trained, tested = Experiment.of(table, Protocol()).plan.splits[0]
-    model, wins = train(table, Setup((PRESETS[preset],)), trained), []
+    corpus, random = load_corpus(SAMPLE_SCENES, preset), np.random.default_rng(0)
+    trained, tested = Experiment.of(corpus, Protocol()).plan.splits[0]
+    model, wins = train(corpus, Setup((PRESETS[preset],)), trained), []
     for row in tested:
-        reading = Reading(model, table.items[row].picture().pixels)
+        reading = Reading(model, corpus.items[row].picture().pixels)
         label, (descriptors,) = reading.scores.argmax(), reading.descriptors
         found = reading.explain(label)
         assert found.baseline + found.from_marginals + found.from_copula == pytest.approx(

@@ -8,15 +8,15 @@ from scipy import stats
 from scipy.spatial.distance import cdist
 
 from coms_viz import open_dataset
-from coms_viz.analysis.atlas import make_atlas
-from coms_viz.analysis.classes import describe_classes
-from coms_viz.analysis.inspection import inspect
-from coms_viz.analysis.models import Setup
-from coms_viz.analysis.neighbours import nearest
-from coms_viz.analysis.photo import Photo
-from coms_viz.analysis.search import Index, rank_concept
+from coms_viz.analysis.comparison.classes import describe_classes
+from coms_viz.analysis.curation.inspection import inspect
+from coms_viz.analysis.evaluation.models import Setup
+from coms_viz.analysis.search.atlas import make_atlas
+from coms_viz.analysis.search.neighbours import nearest
+from coms_viz.analysis.search.ranking import Index, rank_concept
+from coms_viz.analysis.teaching.photo import Photo
 from coms_viz.pipeline.presets import PRESETS
-from tests.pictures import encode, photo, table_of, write_folder
+from tests.pictures import encode, load_corpus, photo, write_folder
 
 RANDOM = np.random.default_rng(0)
 CLUSTERED = (
@@ -25,7 +25,7 @@ CLUSTERED = (
 
 
 def inspected(location):
-    return inspect(open_dataset(location), table_of(location))
+    return inspect(open_dataset(location), load_corpus(location))
 
 
 def test_neighbours_are_exact_and_never_hold_all_pairs():
@@ -108,7 +108,7 @@ def test_the_map_keeps_neighbours_near(scenes):
 @pytest.mark.parametrize("count", [1, 2, 5, 9])
 def test_tiny_unlabelled_folders_have_a_finite_map(tmp_path, count):
     found = inspected(write_folder(tmp_path, {f"{n}.jpg": encode(photo(n)) for n in range(count)}))
-    assert np.isfinite(make_atlas(found.table).places).all()
+    assert np.isfinite(make_atlas(found.corpus).places).all()
     assert found.label_issues == []
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from coms_viz.analysis.lessons import skewed
-from coms_viz.analysis.viewpoints import viewpoints
+from coms_viz.analysis.teaching.lessons import skewed
+from coms_viz.analysis.teaching.viewpoints import viewpoints
 
 
 @pytest.mark.parametrize("rho", [-0.9, 0, 0.6])

@@ -6,7 +6,7 @@ from sklearn.decomposition import PCA, FastICA
 from sklearn.mixture import GaussianMixture
 
 from coms_viz import InputError, load_image, open_dataset
-from coms_viz.analysis.objects import ObjectSet
+from coms_viz.analysis.evaluation.objects import ObjectSet
 from coms_viz.appearance import points
 from coms_viz.appearance.densities import fit_density
 from coms_viz.appearance.detection import Sighting

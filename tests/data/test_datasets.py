@@ -6,9 +6,9 @@ import pytest
 
 from coms_viz import InputError, evaluate, open_dataset
 from coms_viz.data import limits
+from coms_viz.data.exports import to_zip
 from coms_viz.data.folders import folder_labels, prefix_labels
-from coms_viz.data.tables import to_zip
-from tests.pictures import table_of, write_folder, zipped
+from tests.pictures import load_corpus, write_folder, zipped
 
 LITTER = {
     "__MACOSX/city/._0.jpg": b"x",
@@ -56,7 +56,7 @@ def test_real_layouts_give_the_clean_result(layout, as_zip, clean_files, folder,
         location.write_bytes(zipped(files | {"empty/": b""}, zipfile.ZIP_DEFLATED))
     else:
         (write_folder(location, files) / "empty").mkdir()
-    clean, found = table_of(folder), table_of(location)
+    clean, found = load_corpus(folder), load_corpus(location)
     names = RENAMED if layout == "any script" else {name: name for name in RENAMED}
     assert not found.dataset.skipped
     assert [found.items[row].label for row in found.by_content] == [
@@ -116,7 +116,7 @@ def test_members_that_point_outside_stay_inside_even_when_exported(tmp_path, cle
     (tmp_path / "in/a.zip").write_bytes(
         zipped({"../up.jpg": image, "/root.jpg": image, "a\\..\\..\\b.jpg": image})
     )
-    items = table_of(tmp_path / "in/a.zip").items
+    items = load_corpus(tmp_path / "in/a.zip").items
     (tmp_path / "in/out.zip").write_bytes(to_zip(items))
     assert zipfile.ZipFile(tmp_path / "in/out.zip").namelist() == ["a/b.jpg", "root.jpg", "up.jpg"]
     assert [path.name for path in tmp_path.iterdir()] == ["in"]
@@ -145,7 +145,7 @@ def test_bad_files_are_skipped_and_named_and_the_rest_go_on(folder, clean_files)
         },
     )
     (folder / "coast/loop").symlink_to(folder)
-    table = table_of(folder)
+    table = load_corpus(folder)
     assert len(table) == len(clean_files)
     assert [entry.path for entry in table.dataset.skipped] == [
         "city/cut.jpg",

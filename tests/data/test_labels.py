@@ -4,8 +4,8 @@ import io
 import pytest
 
 from coms_viz import InputError, open_dataset
+from coms_viz.data.exports import item_rows, outcome_rows, to_csv
 from coms_viz.data.labels import apply_table
-from coms_viz.data.tables import item_rows, outcome_rows, to_csv
 from tests.pictures import HOSTILE_NAMES, write_folder
 
 ROWS = "a/1.jpg,café\na/2.jpg,sea\nb/1.jpg,sea\n"

@@ -4,7 +4,7 @@ import pytest
 
 from coms_viz import InputError
 from coms_viz.data import uploads
-from coms_viz.pipeline.tables import thumbnails
+from coms_viz.pipeline.corpus import thumbnails
 from tests.pictures import zipped
 
 

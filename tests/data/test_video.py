@@ -6,7 +6,7 @@ import pytest
 
 from coms_viz import open_dataset
 from coms_viz.data import limits, video
-from tests.pictures import photo, table_of, write_video, zipped
+from tests.pictures import load_corpus, photo, write_video, zipped
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def film(tmp_path):
 @pytest.mark.parametrize("as_zip", [False, True])
 def test_a_video_is_cut_into_shots_with_keyframes_and_times(film, tmp_path, as_zip):
     (tmp_path / "set.zip").write_bytes(zipped({"film.mp4": film.read_bytes()}))
-    items = table_of(tmp_path / "set.zip" if as_zip else film.parent).items
+    items = load_corpus(tmp_path / "set.zip" if as_zip else film.parent).items
     assert [(item.path, item.shot.seconds) for item in items] == [
         ("film.mp4#1", (0, 2)),
         ("film.mp4#2", (2, 4)),

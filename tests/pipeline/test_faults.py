@@ -18,9 +18,9 @@ from coms_viz.locations import PACKAGE, SAMPLE_SCENES
 from coms_viz.pipeline import extraction, products
 from coms_viz.pipeline.bases import refitted
 from coms_viz.pipeline.cache import Cache, code_version
+from coms_viz.pipeline.corpus import corpus_of
 from coms_viz.pipeline.presets import PRESETS
-from coms_viz.pipeline.tables import signature_table
-from tests.pictures import encode, photo, table_of
+from tests.pictures import encode, load_corpus, photo
 
 DENSE = PRESETS["dense"]
 COMMAND = [sys.executable, "-m", "coms_viz", "signatures", SAMPLE_SCENES, "-o"]
@@ -29,12 +29,12 @@ COMMAND = [sys.executable, "-m", "coms_viz", "signatures", SAMPLE_SCENES, "-o"]
 def computed(location, preset=DENSE):
     """The table, and how many images it had to describe."""
     totals = [0]
-    table = signature_table(
+    corpus = corpus_of(
         open_dataset(location),
         [preset],
         lambda stage, _, n: totals.append(n * stage.startswith("Describing")),
     )
-    return table, max(totals)
+    return corpus, max(totals)
 
 
 def close(a, b):
@@ -52,21 +52,21 @@ def test_a_changed_file_is_never_stale_even_with_its_size_and_time_kept(folder, 
     path = folder / "city/0.bmp"
     path.write_bytes(encode(photo(50), "BMP"))
     before = path.stat()
-    table_of(folder)
+    load_corpus(folder)
     path.write_bytes(encode(photo(90), "BMP"))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert close(table_of(folder).vectors[0], Signatures().transform([photo(90)])[0])
+    assert close(load_corpus(folder).vectors[0], Signatures().transform([photo(90)])[0])
 
 
 def test_a_changed_setting_or_basis_is_never_stale(folder, cache):
-    table, _ = computed(folder)
+    corpus, _ = computed(folder)
     for changed in (
         replace(DENSE, coms=replace(DENSE.coms, binning="uniform")),
-        replace(DENSE, extractor=refitted(DENSE.extractor, table.items)),
+        replace(DENSE, extractor=refitted(DENSE.extractor, corpus.items)),
     ):
         other, count = computed(folder, changed)
         assert count == 15
-        assert not close(other.vectors[:, :100], table.vectors[:, :100])
+        assert not close(other.vectors[:, :100], corpus.vectors[:, :100])
 
 
 @pytest.mark.parametrize("changed", ["signatures/coms.py", "features/bases/dense.npz"])
@@ -79,18 +79,18 @@ def test_changed_code_or_a_rebuilt_basis_changes_every_key(tmp_path, monkeypatch
 
 
 def test_a_damaged_entry_is_recomputed(folder, cache):
-    table, _ = computed(folder)
+    corpus, _ = computed(folder)
     with closing(sqlite3.connect(cache / "results.sqlite")) as database, database:
         database.execute("UPDATE results SET value = zeroblob(length(value))")
     again, count = computed(folder)
     assert count == 15
-    assert close(again.vectors, table.vectors)
+    assert close(again.vectors, corpus.vectors)
 
 
 def test_a_damaged_file_is_replaced(folder, cache):
-    table, _ = computed(folder)
+    corpus, _ = computed(folder)
     (cache / "results.sqlite").write_bytes(b"rubbish" * 9999)
-    assert close(computed(folder)[0].vectors, table.vectors)
+    assert close(computed(folder)[0].vectors, corpus.vectors)
     assert computed(folder)[1] == 0
 
 
@@ -100,7 +100,7 @@ def test_a_damaged_file_is_replaced(folder, cache):
 def test_an_unwritable_cache_gives_the_right_result_and_says_so(
     folder, tmp_path, monkeypatch, caplog, pragma
 ):
-    expected, connect = table_of(folder).vectors, sqlite3.connect
+    expected, connect = load_corpus(folder).vectors, sqlite3.connect
 
     def limited(*arguments, **options):
         database = connect(*arguments, **options)
@@ -109,7 +109,7 @@ def test_an_unwritable_cache_gives_the_right_result_and_says_so(
 
     monkeypatch.setenv("COMS_VIZ_CACHE", str(tmp_path / "limited"))
     monkeypatch.setattr(sqlite3, "connect", limited)
-    assert close(table_of(folder).vectors, expected)
+    assert close(load_corpus(folder).vectors, expected)
     assert "cannot be used" in caplog.text
 
 
@@ -126,7 +126,7 @@ def test_the_cache_keeps_to_its_limit_by_dropping_the_oldest(folder, cache, monk
 def test_a_file_that_vanishes_is_skipped_and_named(folder, cache):
     dataset = open_dataset(folder)
     (folder / "coast/1.jpg").unlink()
-    (entry,) = signature_table(dataset, [DENSE]).dataset.skipped
+    (entry,) = corpus_of(dataset, [DENSE]).dataset.skipped
     assert (entry.path, entry.reason) == ("coast/1.jpg", "The file is no longer there.")
 
 

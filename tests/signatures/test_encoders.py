@@ -18,7 +18,7 @@ import coms_viz as cv
 from coms_viz.pipeline.presets import PRESETS
 from coms_viz.signatures import kernels, matrices
 from coms_viz.signatures.codebooks import Fisher
-from coms_viz.signatures.coms import Coms
+from coms_viz.signatures.coms import ComsEncoder
 from coms_viz.signatures.other_copulas import kendall_matrix, likeliest_freedom
 from tests.pictures import photo
 
@@ -90,7 +90,7 @@ def test_log_r_keeps_the_log_euclidean_distance_and_can_be_undone():
 
 
 def test_each_band_sees_its_own_descriptors():
-    descriptors, encoder = cv.describe(photo(), "dense"), Coms(bands=2, margins="rank")
+    descriptors, encoder = cv.describe(photo(), "dense"), ComsEncoder(bands=2, margins="rank")
     marginals, copula = encoder.parts(descriptors.space)
     found = list(kernels.correlations(encoder.encode(descriptors)[None, marginals.size :], copula))
     scores = cv.normal_scores(descriptors.values, margins="rank")[descriptors.spots.y >= 0.5]
@@ -182,5 +182,5 @@ def test_degenerate_descriptor_sets_give_finite_signatures(count, data):
     values = data.draw(
         arrays(np.float32, (count, 71), elements=st.sampled_from([0, 0.25, -1, 2.0**40]))
     )
-    for encoder in (PRESETS["dense"].coms, Coms()):
+    for encoder in (PRESETS["dense"].coms, ComsEncoder()):
         assert np.isfinite(encoder.encode(replace(base, values=values)).astype(np.float16)).all()

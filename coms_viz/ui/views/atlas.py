@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from coms_viz.analysis.atlas import Atlas, make_atlas
-from coms_viz.analysis.inspection import Inspection
+from coms_viz.analysis.curation.inspection import Inspection
+from coms_viz.analysis.search.atlas import Atlas, make_atlas
 from coms_viz.arrays import Indices
-from coms_viz.pipeline.tables import thumbnails
+from coms_viz.pipeline.corpus import thumbnails
 from coms_viz.plots import atlas as atlas_plots
 from coms_viz.plots import style
 from coms_viz.ui import charts, gallery, jobs, state, words
@@ -20,13 +20,15 @@ _GREY, _RED = "#999999", "#d55e00"
 
 
 def dataset_map(inspection: Inspection) -> None:
-    table = inspection.table
-    atlas = jobs.peek("map", table.dataset, table.key, lambda progress: make_atlas(table, progress))
-    selection = Selection.of("map", table.key, len(table))
+    corpus = inspection.corpus
+    atlas = jobs.peek(
+        "map", corpus.dataset, corpus.key, lambda progress: make_atlas(corpus, progress)
+    )
+    selection = Selection.of("map", corpus.key, len(corpus))
     left, right = st.columns([7.4, 4.6], gap="medium")
     if atlas:
         with left:
-            ways = {"class": "Class", "error": "Doubtful labels"} if table.classes else {}
+            ways = {"class": "Class", "error": "Doubtful labels"} if corpus.classes else {}
             with st.container(horizontal=True, vertical_alignment="center"):
                 colour = state.segments(
                     "Colour by",
@@ -43,7 +45,7 @@ def dataset_map(inspection: Inspection) -> None:
 
             def on_event(event: dict[str, Any]) -> None:
                 if "open" in event:
-                    gallery.show_on_image_page(table.items[event["open"]])
+                    gallery.show_on_image_page(corpus.items[event["open"]])
                 else:
                     selection.on_event(event)
 
@@ -62,16 +64,16 @@ def dataset_map(inspection: Inspection) -> None:
             )
     with right:
         items = (
-            table.items
+            corpus.items
             if selection.points is None
-            else [table.items[row] for row in selection.points]
+            else [corpus.items[row] for row in selection.points]
         )
         words.note(
             f"{words.count(len(items), 'image')}"
             f" {'in all' if selection.points is None else 'selected'}"
         )
         gallery.gallery(
-            table.dataset,
+            corpus.dataset,
             gallery.Cards(items, gallery.labelled),
             "selection",
             per_page=12,
@@ -89,7 +91,7 @@ def _grouping(
     inspection: Inspection, atlas: Atlas, colour: str
 ) -> tuple[Indices, list[str], list[str]]:
     """Each row's group, and the groups' names and colours."""
-    table = inspection.table
+    corpus = inspection.corpus
     if colour == "error":
         return (
             (inspection.lead > 0).astype(int),
@@ -100,20 +102,20 @@ def _grouping(
         names = [f"cluster {number + 1}" for number in range(atlas.clusters.max() + 1)]
         return atlas.clusters, names, [style.class_colour(name, names) for name in names]
     names, colours = (
-        list(table.classes),
-        [style.class_colour(name, table.classes) for name in table.classes],
+        list(corpus.classes),
+        [style.class_colour(name, corpus.classes) for name in corpus.classes],
     )
-    if (table.labels < 0).any():
+    if (corpus.labels < 0).any():
         names, colours = [*names, "no single class"], [*colours, _GREY]
-    return table.labels % len(names), names, colours
+    return corpus.labels % len(names), names, colours
 
 
 @remembered(8)
 def _figure(inspection: Inspection, atlas: Atlas, colour: str, pictures: bool) -> str:
-    table = inspection.table
+    corpus = inspection.corpus
     rows = atlas.spaced(*atlas_plots.TILES).tolist() if pictures else []
     small = dict(
-        zip(rows, thumbnails(table.dataset, [table.items[row] for row in rows]), strict=True)
+        zip(rows, thumbnails(corpus.dataset, [corpus.items[row] for row in rows]), strict=True)
     )
     return charts.pack(
         [atlas_plots.atlas(atlas.places, *_grouping(inspection, atlas, colour), small)]

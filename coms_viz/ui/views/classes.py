@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from coms_viz.analysis.classes import Classes, Profile
-from coms_viz.analysis.photo import Pair
+from coms_viz.analysis.comparison.classes import Classes, Profile
+from coms_viz.analysis.teaching.photo import Pair
 from coms_viz.copula.goodness import compare_families
-from coms_viz.pipeline.tables import thumbnails
+from coms_viz.pipeline.corpus import thumbnails
 from coms_viz.plots import figure_one, matrices, scores
 from coms_viz.ui import charts, context, gallery, jobs, pairs, photos, state, words
 from coms_viz.ui.memory import remembered
@@ -71,7 +71,7 @@ def _figure_one(classes: Classes, labels: tuple[int, ...], pair: Pair, joint: bo
 
 @remembered(8)
 def _examples(classes: Classes, labels: tuple[int, ...]) -> list[list[bytes | None]]:
-    return [thumbnails(classes.table.dataset, classes.examples(label, 4)) for label in labels]
+    return [thumbnails(classes.corpus.dataset, classes.examples(label, 4)) for label in labels]
 
 
 def class_picker(classes: Classes, label: str, key: str, default: int = 0) -> int:
@@ -121,7 +121,7 @@ def signature(classes: Classes) -> None:
         )
     with right:
         cards = [gallery.Card(item) for item in classes.examples(label, count)]
-        gallery.gallery(classes.table.dataset, cards, "members", per_page=15, width=96)
+        gallery.gallery(classes.corpus.dataset, cards, "members", per_page=15, width=96)
 
 
 def difference(classes: Classes) -> None:
@@ -145,7 +145,7 @@ def difference(classes: Classes) -> None:
         for label, name in ((first, "first"), (second, "second")):
             words.lead(classes.names[label])
             gallery.gallery(
-                classes.table.dataset,
+                classes.corpus.dataset,
                 [gallery.Card(item) for item in classes.examples(label, 6)],
                 f"{name}-examples",
                 width=88,
@@ -162,7 +162,7 @@ def difference(classes: Classes) -> None:
 
 def _telling_patches(classes: Classes, first: int, second: int) -> None:
     dimension = classes.telling_dimension(first, second)
-    dataset, preset = classes.table.dataset, context.preset()
+    dataset, preset = classes.corpus.dataset, context.preset()
     typical = [
         photos.Pick(context.source(), dataset, classes.examples(label, 1)[0]).photo(preset)
         for label in (first, second)
@@ -209,17 +209,17 @@ def against_class(classes: Classes) -> None:
     left, right = st.columns([4, 8])
     with left:
         label = class_picker(classes, "Class", "class")
-        rows = {classes.table.items[row].path: row for row in classes.rows[label][::-1].tolist()}
+        rows = {classes.corpus.items[row].path: row for row in classes.rows[label][::-1].tolist()}
         row = rows[state.option("member", rows)]  # type: ignore[arg-type]
         words.note("The least typical first. Choose one.")
-        cards = [gallery.Card(classes.table.items[own]) for own in rows.values()]
+        cards = [gallery.Card(classes.corpus.items[own]) for own in rows.values()]
         gallery.gallery(
-            classes.table.dataset,
+            classes.corpus.dataset,
             cards,
             "candidates",
             per_page=15,
             width=96,
-            chosen=classes.table.items[row],
+            chosen=classes.corpus.items[row],
             verb="Choose",
             on_open=lambda item: state.put(member=item.path),
         )
@@ -247,7 +247,7 @@ def family_fit(classes: Classes) -> None:
         pair = pair_controls(classes)
     comparison = jobs.result(
         "families",
-        classes.table.dataset,
+        classes.corpus.dataset,
         (classes, label, pair),
         lambda _: compare_families(classes.uniforms(label, pair)),
     )

@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 import streamlit as st
 
-from coms_viz.analysis.evaluation import Experiment
-from coms_viz.analysis.results import Result, comparison_rows
+from coms_viz.analysis.evaluation.experiment import Experiment
+from coms_viz.analysis.evaluation.results import Result, comparison_rows
 from coms_viz.data.dataset import Item
 from coms_viz.pipeline.presets import PRESETS, Preset
 from coms_viz.plots import matrices, scores
@@ -58,7 +58,7 @@ def confusion(experiment: Experiment, result: Result) -> None:
                     args=(true, taken),
                 )
         gallery.gallery(
-            experiment.table.dataset,
+            experiment.corpus.dataset,
             cards,
             "cell",
             per_page=12,
@@ -105,7 +105,7 @@ def per_class(experiment: Experiment, result: Result) -> None:
             if len(result.classes) > _MOST_CURVES
             else ""
         )
-        figure = scores.precision_recall(result, hardest, experiment.table.classes)
+        figure = scores.precision_recall(result, hardest, experiment.corpus.classes)
         charts.chart(
             figure,
             "precision-recall",
@@ -116,7 +116,7 @@ def per_class(experiment: Experiment, result: Result) -> None:
 
 def mistakes(experiment: Experiment, result: Result, choices: Choices) -> None:
     left, right = st.columns(2, gap="medium")
-    dataset = experiment.table.dataset
+    dataset = experiment.corpus.dataset
 
     def said(by: Result, trial: int) -> str:
         return by.classes[by.predicted[trial]]

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from coms_viz.analysis.inspection import Finding, Inspection, finding_rows
-from coms_viz.analysis.survey import survey
+from coms_viz.analysis.curation.inspection import Finding, Inspection, finding_rows
+from coms_viz.analysis.curation.survey import survey
 from coms_viz.data.dataset import Dataset
-from coms_viz.data.tables import item_rows, to_csv
+from coms_viz.data.exports import item_rows, to_csv
 from coms_viz.pipeline.export import signatures_file
 from coms_viz.pipeline.presets import Preset
 from coms_viz.plots import scores, style
@@ -18,7 +18,7 @@ _MOST_BARS = 20
 
 
 def headline(inspection: Inspection) -> None:
-    table = inspection.table
+    corpus = inspection.corpus
     counts = (
         words.count(len(inspection.duplicates), "group") + " of copies",
         words.count(len(inspection.label_issues), "doubtful label"),
@@ -26,7 +26,7 @@ def headline(inspection: Inspection) -> None:
         words.count(len(inspection.flawed), "poor picture"),
     )
     words.lead(
-        f"{words.count(len(table), 'image')} in {words.count(len(table.classes), 'class')}:"
+        f"{words.count(len(corpus), 'image')} in {words.count(len(corpus.classes), 'class')}:"
         f" {', '.join(counts)}."
     )
 
@@ -74,10 +74,10 @@ def doubtful_labels(inspection: Inspection) -> None:
 
 
 def outliers(inspection: Inspection) -> None:
-    options = {"": "All classes"} | {f"={name}": name for name in inspection.table.classes}
+    options = {"": "All classes"} | {f"={name}": name for name in inspection.corpus.classes}
     chosen = (
         state.select("Class", "among", options, label_visibility="collapsed", width=240)
-        if inspection.table.classes
+        if inspection.corpus.classes
         else ""
     )
     odd, typical = inspection.extremes(chosen[1:] or None, 8)
@@ -104,12 +104,12 @@ def poor_pictures(inspection: Inspection) -> None:
 
 
 def summary(inspection: Inspection) -> None:
-    counts = inspection.table.dataset.class_counts
+    counts = inspection.corpus.dataset.class_counts
     left, middle, right = st.columns([5, 3.5, 3.5], gap="medium")
     with left:
         names = sorted(counts, key=lambda name: -counts[name])[:_MOST_BARS]
         if names:
-            colours = [style.class_colour(name, inspection.table.classes) for name in names]
+            colours = [style.class_colour(name, inspection.corpus.classes) for name in names]
             title = (
                 "Class sizes" if len(names) == len(counts) else f"The {len(names)} largest classes"
             )
@@ -139,7 +139,7 @@ def summary(inspection: Inspection) -> None:
 
 def downloads(inspection: Inspection, preset: Preset) -> None:
     """Call it in a horizontal container."""
-    table, dataset = inspection.table, inspection.listed
+    corpus, dataset = inspection.corpus, inspection.listed
     with (
         panel := st.popover(
             "Download", icon=":material/download:", key="downloads", on_change="rerun"
@@ -153,7 +153,7 @@ def downloads(inspection: Inspection, preset: Preset) -> None:
             lambda: to_csv([row for item in dataset.items for row in item_rows(item)]),
         )
         words.download(
-            "Signatures (NumPy)", "signatures.npz", lambda: signatures_file(table, [preset])
+            "Signatures (NumPy)", "signatures.npz", lambda: signatures_file(corpus, [preset])
         )
         with st.container(width=320):
             if page := jobs.peek(

@@ -4,9 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from coms_viz.analysis.photo import AREAS, CORNERS, Pair, Photo
+from coms_viz.analysis.teaching.photo import AREAS, CORNERS, Pair, Photo
 from coms_viz.copula import grids
-from coms_viz.data.tables import to_csv
+from coms_viz.data.exports import to_csv
 from coms_viz.plots import clouds, marginals, matrices, surfaces
 from coms_viz.plots import photo as photo_plots
 from coms_viz.ui import charts, gallery, pairs, state, words

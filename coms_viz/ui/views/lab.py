@@ -5,10 +5,10 @@ from dataclasses import replace
 import plotly.graph_objects as go
 import streamlit as st
 
-from coms_viz.analysis.lessons import specimen
+from coms_viz.analysis.teaching.lessons import specimen
 from coms_viz.copula.families import FAMILIES, PairCopula
 from coms_viz.copula.shapes import SHAPES
-from coms_viz.data.tables import to_csv
+from coms_viz.data.exports import to_csv
 from coms_viz.plots import lessons as plots
 from coms_viz.plots import style
 from coms_viz.ui import charts, state, words

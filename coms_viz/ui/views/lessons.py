@@ -7,9 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from coms_viz.analysis import lessons
-from coms_viz.analysis.photo import Pair, Photo
-from coms_viz.analysis.viewpoints import viewpoints
+from coms_viz.analysis.teaching import lessons
+from coms_viz.analysis.teaching.photo import Pair, Photo
+from coms_viz.analysis.teaching.viewpoints import viewpoints
 from coms_viz.copula import grids
 from coms_viz.copula.families import FAMILIES
 from coms_viz.copula.gaussian import GaussianCopula

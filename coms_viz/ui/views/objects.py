@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import streamlit as st
 
-from coms_viz.analysis.objects import ObjectSet
-from coms_viz.analysis.photo import crop
+from coms_viz.analysis.evaluation.objects import ObjectSet
+from coms_viz.analysis.teaching.photo import crop
 from coms_viz.appearance.detection import LikelihoodMap, Sighting
 from coms_viz.appearance.mixture import Mixture
 from coms_viz.appearance.points import make_tuples

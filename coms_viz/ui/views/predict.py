@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
-from coms_viz.analysis.evaluation import Experiment
-from coms_viz.analysis.explanation import Reading, evidence_map
-from coms_viz.analysis.models import Model, Setup, train
+from coms_viz.analysis.evaluation.experiment import Experiment
+from coms_viz.analysis.evaluation.explanation import Reading, evidence_map
+from coms_viz.analysis.evaluation.models import Model, Setup, train
 from coms_viz.data.dataset import Item
 from coms_viz.plots import photo as photo_plots
 from coms_viz.plots import scores, style
@@ -16,12 +16,12 @@ from coms_viz.ui.memory import remembered
 
 
 def _model(experiment: Experiment, setup: Setup, split: int | None) -> Model:
-    table, rows = experiment.table, experiment.training_rows(split)
+    corpus, rows = experiment.corpus, experiment.training_rows(split)
     return jobs.result(
         "model",
-        table.dataset,
+        corpus.dataset,
         (experiment, setup, split),
-        lambda progress: train(table, setup, rows, progress),
+        lambda progress: train(corpus, setup, rows, progress),
     )
 
 
@@ -93,7 +93,12 @@ def why(experiment: Experiment, setup: Setup) -> None:
             charts.chart(photo_plots.over_photo(pick.pixels), "original", 330)
     with right:
         figure = scores.class_bars(
-            model.classes, reading.scores, experiment.table.classes, "Class scores", "score", most=6
+            model.classes,
+            reading.scores,
+            experiment.corpus.classes,
+            "Class scores",
+            "score",
+            most=6,
         )
         charts.chart(
             figure, "class-scores", 230, "Above zero, a class claims the picture. The highest wins."
@@ -123,11 +128,11 @@ def batch(experiment: Experiment, setup: Setup) -> None:
 
     sources.uploader("Images to label, or a zip of them", "batch", receive)
     source = state.text("batch")
-    table = experiment.table
+    corpus = experiment.corpus
     if source:
         new = sources.with_shots(source)
     else:
-        new = table.dataset.only(item for item in table.items if not item.labels)
+        new = corpus.dataset.only(item for item in corpus.items if not item.labels)
         if not new.items:
             words.note(
                 f"{setup.method.title} will learn from all of the dataset,"

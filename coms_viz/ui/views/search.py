@@ -6,16 +6,16 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from coms_viz.analysis.models import Setup
-from coms_viz.analysis.photo import Photo, crop
-from coms_viz.analysis.results import precision_rows
-from coms_viz.analysis.search import Index, labelled_as, rank_concept
+from coms_viz.analysis.evaluation.models import Setup
+from coms_viz.analysis.evaluation.results import precision_rows
+from coms_viz.analysis.search.ranking import Index, labelled_as, rank_concept
+from coms_viz.analysis.teaching.photo import Photo, crop
 from coms_viz.arrays import Array, Indices, Vector
 from coms_viz.data import video
 from coms_viz.data.dataset import Item
-from coms_viz.data.tables import Row, item_rows
+from coms_viz.data.exports import Row, item_rows
+from coms_viz.pipeline.corpus import Corpus, signature_of
 from coms_viz.pipeline.presets import Preset
-from coms_viz.pipeline.tables import Table, signature_of
 from coms_viz.plots import matrices, scores
 from coms_viz.ui import charts, context, experiments, gallery, jobs, photos, state, words
 from coms_viz.ui.experiments import METHOD_TITLES
@@ -26,8 +26,8 @@ _Box = tuple[float, ...] | None
 
 
 @remembered(2)
-def _index(table: Table) -> Index:
-    return Index(table)
+def _index(corpus: Corpus) -> Index:
+    return Index(corpus)
 
 
 @remembered(8)
@@ -36,11 +36,11 @@ def _query(pick: photos.Pick, box: _Box, preset: Preset) -> Photo:
 
 
 @remembered(8)
-def _distances(table: Table, query: Photo) -> Array:
-    return _index(table).by_part(signature_of(query.pixels, table.recipe)[None])
+def _distances(corpus: Corpus, query: Photo) -> Array:
+    return _index(corpus).by_part(signature_of(query.pixels, corpus.recipe)[None])
 
 
-def by_example(table: Table, preset: Preset) -> None:
+def by_example(corpus: Corpus, preset: Preset) -> None:
     left, right = st.columns([4.4, 7.6], gap="medium")
     with left:
         with st.container(horizontal=True):
@@ -58,28 +58,28 @@ def by_example(table: Table, preset: Preset) -> None:
                 label_visibility="collapsed",
             )
             words.note("The nearest first. Click one to compare its copula.")
-        distances = _index(table).combine(_distances(table, query), by)[0]  # type: ignore[arg-type]
+        distances = _index(corpus).combine(_distances(corpus, query), by)[0]  # type: ignore[arg-type]
         order = np.argsort(distances, kind="stable")[:_MATCHES]
         found = {
-            table.items[row].path: row
+            corpus.items[row].path: row
             for row in order.tolist()
             if box
-            or table.items[row].file != pick.item.file
-            or table.items[row].shot != pick.item.shot
+            or corpus.items[row].file != pick.item.file
+            or corpus.items[row].shot != pick.item.shot
         }
         if not found:
             words.note("The dataset holds nothing else.")
             return
-        match = table.items[found[state.option("match", tuple(found))]]
+        match = corpus.items[found[state.option("match", tuple(found))]]
         cards = [
             gallery.Card(
-                table.items[row],
-                (gallery.title_of(table.items[row]), f"distance {distances[row]:.2f}"),
+                corpus.items[row],
+                (gallery.title_of(corpus.items[row]), f"distance {distances[row]:.2f}"),
             )
             for row in found.values()
         ]
         gallery.gallery(
-            table.dataset,
+            corpus.dataset,
             cards,
             "matches",
             per_page=15,
@@ -89,11 +89,11 @@ def by_example(table: Table, preset: Preset) -> None:
             export=lambda: [
                 r
                 for row in found.values()
-                for r in item_rows(table.items[row], distance=round(float(distances[row]), 4))
+                for r in item_rows(corpus.items[row], distance=round(float(distances[row]), 4))
             ],
         )
     with left:
-        other = photos.Pick(context.source(), table.dataset, match).photo(preset)
+        other = photos.Pick(context.source(), corpus.dataset, match).photo(preset)
         limit = round(0.5 * matrices.reach(query.correlation, other.correlation), 1) or 0.1
         for column, photo, name in zip(
             st.columns(2, gap=None), (query, other), ("query", "match"), strict=True
@@ -140,15 +140,15 @@ def _dialog(item: Item) -> None:
         st.video(video.clip(item.file, item.shot), "video/webm", autoplay=True, muted=True)
 
 
-def _marked(table: Table, key: str) -> list[int]:
-    rows = (table.row_of.get(mark) for mark in state.text(key).split("."))
+def _marked(corpus: Corpus, key: str) -> list[int]:
+    rows = (corpus.row_of.get(mark) for mark in state.text(key).split("."))
     return [row for row in dict.fromkeys(rows) if row is not None]
 
 
-def by_concept(table: Table, preset: Preset) -> None:
-    marks = {key: _marked(table, key) for key in ("yes", "no")}
+def by_concept(corpus: Corpus, preset: Preset) -> None:
+    marks = {key: _marked(corpus, key) for key in ("yes", "no")}
     with st.container(horizontal=True, vertical_alignment="center"):
-        starts = {"": "Only my marks"} | {f"={name}": f"Labelled {name}" for name in table.classes}
+        starts = {"": "Only my marks"} | {f"={name}": f"Labelled {name}" for name in corpus.classes}
         start = state.select(
             "Start from", "concept", starts, label_visibility="collapsed", width=220
         )
@@ -162,15 +162,15 @@ def by_concept(table: Table, preset: Preset) -> None:
             )
 
     def mark(key: str | None, item: Item) -> None:
-        row = table.items.index(item)
+        row = corpus.items.index(item)
         for side, rows in marks.items():
             kept = [own for own in rows if own != row] + [row] * (side == key)
-            state.put(**{side: ".".join(map(table.mark, kept)) or None})
+            state.put(**{side: ".".join(map(corpus.mark, kept)) or None})
 
     if marked := [(row, key) for key, rows in marks.items() for row in rows]:
-        cards = [gallery.Card(table.items[row], (key,)) for row, key in marked]
+        cards = [gallery.Card(corpus.items[row], (key,)) for row, key in marked]
         gallery.gallery(
-            table.dataset,
+            corpus.dataset,
             cards,
             "marked",
             per_page=16,
@@ -178,35 +178,38 @@ def by_concept(table: Table, preset: Preset) -> None:
             verb="Unmark",
             on_open=partial(mark, None),
         )
-    positives, negatives = labelled_as(table, start[1:]) if start else ([], [])
+    positives, negatives = labelled_as(corpus, start[1:]) if start else ([], [])
     positives = sorted({*positives, *marks["yes"]} - {*marks["no"]})
     negatives = sorted({*negatives, *marks["no"]} - {*positives})
     if positives:
         setup = Setup((preset,), method)
-        question = (table.key, setup, tuple(positives), tuple(negatives))
+        question = (corpus.key, setup, tuple(positives), tuple(negatives))
         rows, found = jobs.result(
             "concept",
-            table.dataset,
+            corpus.dataset,
             question,
-            lambda progress: rank_concept(table, setup, positives, negatives, progress),
+            lambda progress: rank_concept(corpus, setup, positives, negatives, progress),
         )
         words.note(
             "The rest, the likeliest to show the concept first."
             " Each further mark sharpens the ranking."
         )
     else:
-        rows, found = table.by_content, None
+        rows, found = corpus.by_content, None
         words.note(
             "Mark a few that show what you are looking for. A classifier then ranks all the rest."
         )
-    _ranking(table, rows, found, {"Yes": partial(mark, "yes"), "No": partial(mark, "no")})
+    _ranking(corpus, rows, found, {"Yes": partial(mark, "yes"), "No": partial(mark, "no")})
 
 
 def _ranking(
-    table: Table, rows: Indices, found: Vector | None, actions: Mapping[str, Callable[[Item], None]]
+    corpus: Corpus,
+    rows: Indices,
+    found: Vector | None,
+    actions: Mapping[str, Callable[[Item], None]],
 ) -> None:
     def card(rank: int) -> gallery.Card:
-        item = table.items[rows[rank]]
+        item = corpus.items[rows[rank]]
         return gallery.Card(
             item,
             (gallery.title_of(item), *(() if found is None else (f"score {found[rank]:.2f}",))),
@@ -217,7 +220,7 @@ def _ranking(
             r
             for rank, row in enumerate(rows)
             for r in item_rows(
-                table.items[row], score=None if found is None else round(float(found[rank]), 4)
+                corpus.items[row], score=None if found is None else round(float(found[rank]), 4)
             )
         ]
 
@@ -225,7 +228,7 @@ def _ranking(
         (_play if item.shot else gallery.show_on_image_page)(item)
 
     gallery.gallery(
-        table.dataset,
+        corpus.dataset,
         gallery.Cards(range(len(rows)), card),
         "ranking",
         per_page=16,
@@ -236,7 +239,7 @@ def _ranking(
     )
 
 
-def precision(table: Table, preset: Preset) -> None:
+def precision(corpus: Corpus, preset: Preset) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         methods = state.several(
             "Methods",
@@ -246,7 +249,7 @@ def precision(table: Table, preset: Preset) -> None:
             wrap=False,
         )
         choices = experiments.choices()
-    experiment = experiments.experiment(table, choices.protocol, concepts=True)
+    experiment = experiments.experiment(corpus, choices.protocol, concepts=True)
     body = st.container()
     if results := experiments.results(
         experiment, [choices.setup([preset], method) for method in methods]

@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from coms_viz.analysis.evaluation import Experiment
-from coms_viz.analysis.models import Setup
-from coms_viz.analysis.splits import Plan
+from coms_viz.analysis.evaluation.experiment import Experiment
+from coms_viz.analysis.evaluation.models import Setup
+from coms_viz.analysis.evaluation.splits import Plan
 from coms_viz.appearance.model import ObjectModel, check_points, common_space
 from coms_viz.appearance.points import OBJECT_SIDE, Points, find_points, make_tuples, training_views
 from coms_viz.appearance.settings import Appearance
 from coms_viz.arrays import Array, Indices, Matrix
 from coms_viz.data.dataset import Dataset, Item, Skipped
-from coms_viz.data.tables import Row
+from coms_viz.data.exports import Row
 from coms_viz.errors import InputError
 from coms_viz.pipeline.cache import Cache
+from coms_viz.pipeline.corpus import corpus_of, small_pictures
 from coms_viz.pipeline.presets import PRESETS
-from coms_viz.pipeline.tables import signature_table, small_pictures
 from coms_viz.progress import Progress, silent
 
 _SCORED_TUPLES = 400
@@ -121,13 +121,13 @@ class ObjectSet:
     def coms_accuracy(self, preset: str, progress: Progress = silent) -> float:
         """COMS and an SVM, trained and tested on the same images."""
         items = [item for item, _ in self.examples + self.tests]
-        table = signature_table(self.dataset.only(items), [PRESETS[preset]], progress)
+        corpus = corpus_of(self.dataset.only(items), [PRESETS[preset]], progress)
         is_example = np.isin(
-            [i.path for i in table.items], [item.path for item, _ in self.examples]
+            [i.path for i in corpus.items], [item.path for item, _ in self.examples]
         )
         split = np.flatnonzero(is_example), np.flatnonzero(~is_example)
-        plan = Plan((split,), np.arange(len(table.classes)), "one view each", (), (), 0)
-        result = Experiment(table, plan).run(Setup((PRESETS[preset],)), progress)
+        plan = Plan((split,), np.arange(len(corpus.classes)), "one view each", (), (), 0)
+        result = Experiment(corpus, plan).run(Setup((PRESETS[preset],)), progress)
         return float(np.sum(result.predicted == result.truth) / len(self.tests))
 
     def table_rows(self, progress: Progress = silent) -> Iterator[Row]:

@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from coms_viz.analysis.duplicates import Copies, find_copies
-from coms_viz.analysis.suspects import label_doubts, oddness
+from coms_viz.analysis.curation.copies import Copies, find_copies
+from coms_viz.analysis.curation.suspects import label_doubts, oddness
 from coms_viz.arrays import Array, Indices, Mask, Vector
 from coms_viz.data.dataset import Dataset, Item
-from coms_viz.data.tables import Row, item_rows
+from coms_viz.data.exports import Row, item_rows
 from coms_viz.pipeline.cache import Cache, make_key
-from coms_viz.pipeline.tables import Table, picture_facts
+from coms_viz.pipeline.corpus import Corpus, picture_facts
 from coms_viz.progress import Progress, silent
 
 _OUTLYING = 2.5  # robust standard deviations
@@ -67,7 +67,7 @@ class Finding:
 @dataclass(frozen=True, eq=False)
 class Inspection:
     listed: Dataset  # with the files that have no signature
-    table: Table
+    corpus: Corpus
     copies: Copies
     facts: _Facts  # of the listed items
     suggested: Indices
@@ -81,8 +81,8 @@ class Inspection:
         """Groups that leak into the test set or cross classes come first."""
         groups = []
         for rows in self.copies.groups:
-            items = [self.table.items[row] for row in rows]
-            exact = len({self.table.digests[row] for row in rows}) == 1
+            items = [self.corpus.items[row] for row in rows]
+            exact = len({self.corpus.digests[row] for row in rows}) == 1
             flags = {
                 "leaks from train to test": {item.side for item in items} >= {"train", "test"},
                 "crosses classes": len({item.labels for item in items if item.labels}) > 1,
@@ -93,7 +93,7 @@ class Inspection:
         return [
             [
                 Finding(
-                    self.table.items[row],
+                    self.corpus.items[row],
                     f"#{number}: "
                     + ", ".join(
                         [
@@ -116,11 +116,11 @@ class Inspection:
         own = self.own_score
         return [
             Finding(
-                self.table.items[row],
-                f"looks like {self.table.classes[self.suggested[row]]}:"
+                self.corpus.items[row],
+                f"looks like {self.corpus.classes[self.suggested[row]]}:"
                 f" {own[row] + self.lead[row]:.2f} against {own[row]:.2f}",
                 {
-                    "suggested": self.table.classes[self.suggested[row]],
+                    "suggested": self.corpus.classes[self.suggested[row]],
                     "lead": round(float(self.lead[row]), 3),
                 },
             )
@@ -134,7 +134,7 @@ class Inspection:
     def extremes(self, label: str | None, count: int) -> tuple[list[Finding], list[Finding]]:
         """The oddest items and the most typical ones, of a class or of all."""
         rows = _ranked(
-            self.ratio, np.array([label in (None, item.label) for item in self.table.items])
+            self.ratio, np.array([label in (None, item.label) for item in self.corpus.items])
         )
         count = min(count, -(-len(rows) // 2))
         return self._by_distance(rows[:count]), self._by_distance(rows[::-1][:count])
@@ -184,7 +184,7 @@ class Inspection:
     def _by_distance(self, rows: Indices) -> list[Finding]:
         return [
             Finding(
-                self.table.items[row],
+                self.corpus.items[row],
                 f"{self.ratio[row]:.2f}× the usual distance to its neighbours",
                 {"distance": round(float(self.ratio[row]), 3)},
             )
@@ -192,18 +192,18 @@ class Inspection:
         ]
 
 
-def inspect(dataset: Dataset, table: Table, progress: Progress = silent) -> Inspection:
-    copies = find_copies(table, progress)
+def inspect(dataset: Dataset, corpus: Corpus, progress: Progress = silent) -> Inspection:
+    copies = find_copies(corpus, progress)
 
     def judge() -> dict[str, Array]:
         progress("Checking labels", 0, 2)
-        doubts = label_doubts(table)
+        doubts = label_doubts(corpus)
         progress("Looking for outliers", 1, 2)
-        return doubts | oddness(table, copies.group)
+        return doubts | oddness(corpus, copies.group)
 
-    question = ("suspects", table.key, make_key(table.labels.tolist()))
-    found = Cache(table.dataset).remember(question, judge)
-    return Inspection(dataset, table, copies, picture_facts(dataset, progress), **found)
+    question = ("suspects", corpus.key, make_key(corpus.labels.tolist()))
+    found = Cache(corpus.dataset).remember(question, judge)
+    return Inspection(dataset, corpus, copies, picture_facts(dataset, progress), **found)
 
 
 def finding_rows(findings: Iterable[Finding]) -> list[Row]:

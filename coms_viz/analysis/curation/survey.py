@@ -4,16 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from coms_viz.analysis.classes import Classes, describe_classes
-from coms_viz.analysis.evaluation import Experiment
-from coms_viz.analysis.inspection import Inspection, inspect
-from coms_viz.analysis.models import Setup
-from coms_viz.analysis.results import Result
-from coms_viz.analysis.splits import Protocol
+from coms_viz.analysis.comparison.classes import Classes, describe_classes
+from coms_viz.analysis.curation.inspection import Inspection, inspect
+from coms_viz.analysis.evaluation.experiment import Experiment
+from coms_viz.analysis.evaluation.models import Setup
+from coms_viz.analysis.evaluation.results import Result
+from coms_viz.analysis.evaluation.splits import Protocol
 from coms_viz.data.dataset import Dataset, Item
 from coms_viz.errors import InputError
+from coms_viz.pipeline.corpus import corpus_of, thumbnails
 from coms_viz.pipeline.presets import Preset
-from coms_viz.pipeline.tables import signature_table, thumbnails
 from coms_viz.progress import Progress, silent
 
 _METHODS = ("coms", "meda", "comeda", "posterior")
@@ -56,10 +56,10 @@ def survey(dataset: Dataset, preset: Preset, progress: Progress = silent) -> Sur
     classes, results, protocol, notes = None, [], "", []
     try:
         classes = describe_classes(dataset, preset, progress)
-        experiment = Experiment.of(classes.table, Protocol(), progress)
+        experiment = Experiment.of(classes.corpus, Protocol(), progress)
         results = [experiment.run(Setup((preset,), method), progress) for method in _METHODS]
         protocol, notes = experiment.plan.description, list(experiment.plan.notes)
     except InputError as error:
         notes = [str(error)]
-    table = classes.table if classes else signature_table(dataset, [preset], progress)
-    return Survey(preset, inspect(dataset, table, progress), classes, results, protocol, notes)
+    corpus = classes.corpus if classes else corpus_of(dataset, [preset], progress)
+    return Survey(preset, inspect(dataset, corpus, progress), classes, results, protocol, notes)

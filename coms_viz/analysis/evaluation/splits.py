@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from coms_viz.analysis.duplicates import Copies
+from coms_viz.analysis.curation.copies import Copies
 from coms_viz.arrays import Indices, Mask
 from coms_viz.data.dataset import Skipped
 from coms_viz.errors import InputError
-from coms_viz.pipeline.tables import Table
+from coms_viz.pipeline.corpus import Corpus
 
 DEFAULT_FOLDS, DEFAULT_SPLITS, TEST_SHARE = 5, 3, 0.2
 
@@ -50,22 +50,24 @@ class Plan:
     copy_groups: int
 
 
-def make_plan(table: Table, copies: Copies, protocol: Protocol, *, concepts: bool = False) -> Plan:
+def make_plan(
+    corpus: Corpus, copies: Copies, protocol: Protocol, *, concepts: bool = False
+) -> Plan:
     """With `concepts`, items with several labels take part too, as do those labelled as none."""
     group_count, notes = len(copies.groups), []
-    copies, single_views = _loosen(table, copies)
+    copies, single_views = _loosen(corpus, copies)
     if single_views:
         names = ", ".join(single_views[:5]) + ", …" * (len(single_views) > 5)
         notes.append(
             "These classes hold only near copies of one picture,"
             f" which had to be parted and flatter the score: {names}."
         )
-    strata, left_out = _strata(table, copies, concepts)
+    strata, left_out = _strata(corpus, copies, concepts)
     used = strata >= 0
-    classes = np.flatnonzero(table.members[used].any(axis=0))
+    classes = np.flatnonzero(corpus.members[used].any(axis=0))
     if len(np.unique(strata[used])) < 2:
-        raise InputError(_too_few_classes(table))
-    sides = np.array([item.side or "" for item in table.items])
+        raise InputError(_too_few_classes(corpus))
+    sides = np.array([item.side or "" for item in corpus.items])
     own = [used & (sides == side) for side in ("train", "test")]
     if not protocol.is_random and protocol.folds is None and all(side.any() for side in own):
         masks, description = [(own[0], own[1])], "the dataset's own train and test folders"
@@ -76,10 +78,10 @@ def make_plan(table: Table, copies: Copies, protocol: Protocol, *, concepts: boo
             )
     else:
         if protocol.is_random:
-            masks = list(_random_splits(table, copies, strata, protocol))
+            masks = list(_random_splits(corpus, copies, strata, protocol))
             description = _describe(protocol, len(masks))
         else:
-            masks = _folds(table, copies, strata, protocol)
+            masks = _folds(corpus, copies, strata, protocol)
             description = f"{len(masks)}-fold cross-validation"
         if copies.groups:
             notes.append(
@@ -87,18 +89,18 @@ def make_plan(table: Table, copies: Copies, protocol: Protocol, *, concepts: boo
             )
     if left_out:
         notes.append(f"Left out, as their class is unknown or has one picture: {len(left_out)}.")
-    order = table.by_content
+    order = corpus.by_content
     splits = tuple((order[train[order]], order[test[order]]) for train, test in masks)
     if any(len(train) < 2 or not len(test) for train, test in splits):
         raise InputError("There are too few distinct images to both train and test. Add more.")
     return Plan(splits, classes, description, tuple(notes), left_out, group_count)
 
 
-def _loosen(table: Table, copies: Copies) -> tuple[Copies, list[str]]:
+def _loosen(corpus: Corpus, copies: Copies) -> tuple[Copies, list[str]]:
     """A group that is a whole class cannot stay on one side, so only its equal files do."""
-    _, first, content = np.unique(table.digests, return_index=True, return_inverse=True)
+    _, first, content = np.unique(corpus.digests, return_index=True, return_inverse=True)
     group, names = copies.group.copy(), []
-    for name, own in zip(table.classes, table.members.T, strict=True):
+    for name, own in zip(corpus.classes, corpus.members.T, strict=True):
         if np.ptp(copies.group[own]) == 0 and np.ptp(content[own]) > 0:
             whole = copies.group == copies.group[own][0]
             group[whole] = first[content[whole]]
@@ -106,24 +108,24 @@ def _loosen(table: Table, copies: Copies) -> tuple[Copies, list[str]]:
     return replace(copies, group=group), names
 
 
-def _too_few_classes(table: Table) -> str:
-    if not table.classes:
+def _too_few_classes(corpus: Corpus) -> str:
+    if not corpus.classes:
         return "The images have no classes. Put each class in its own folder, or give labels."
-    if len(table.classes) == 1:
-        return f"There is only one class, '{table.classes[0]}'. Telling classes apart takes two."
+    if len(corpus.classes) == 1:
+        return f"There is only one class, '{corpus.classes[0]}'. Telling classes apart takes two."
     return "At least two classes need two or more different images each: one to learn, one to test."
 
 
-def _strata(table: Table, copies: Copies, concepts: bool) -> tuple[Indices, tuple[Skipped, ...]]:
+def _strata(corpus: Corpus, copies: Copies, concepts: bool) -> tuple[Indices, tuple[Skipped, ...]]:
     """The class by which each item is dealt out, or -1 for an item that is left out."""
-    strata = table.labels.copy()
-    if concepts and table.classes:
-        rarest = np.where(table.members, table.members.sum(axis=0), np.inf).argmin(axis=1)
-        report = table.dataset.label_report
+    strata = corpus.labels.copy()
+    if concepts and corpus.classes:
+        rarest = np.where(corpus.members, corpus.members.sum(axis=0), np.inf).argmin(axis=1)
+        report = corpus.dataset.label_report
         unjudged = set(report.files_without_row) if report else None
-        judged = [unjudged is not None and item.path not in unjudged for item in table.items]
+        judged = [unjudged is not None and item.path not in unjudged for item in corpus.items]
         strata = np.where(
-            table.members.any(axis=1), rarest, np.where(judged, len(table.classes), -1)
+            corpus.members.any(axis=1), rarest, np.where(judged, len(corpus.classes), -1)
         )
     pictures = np.bincount(np.unique(np.c_[strata + 1, copies.group], axis=0)[:, 0])
     lonely = (strata >= 0) & (pictures[strata + 1] < 2)
@@ -133,30 +135,30 @@ def _strata(table: Table, copies: Copies, concepts: bool) -> tuple[Indices, tupl
     }
     left_out = tuple(
         Skipped(item.path, reasons.get(len(item.labels), "It has several labels."))
-        for item, out in zip(table.items, lonely | (strata < 0), strict=True)
+        for item, out in zip(corpus.items, lonely | (strata < 0), strict=True)
         if out
     )
     return np.where(lonely, -1, strata), left_out
 
 
-def _shuffled_groups(table: Table, copies: Copies, strata: Indices, salt: str) -> list[list[int]]:
+def _shuffled_groups(corpus: Corpus, copies: Copies, strata: Indices, salt: str) -> list[list[int]]:
     """Groups of copies in an order that depends on the salt and on content, not on any name."""
     groups = defaultdict(list)
-    for row in table.by_content[strata[table.by_content] >= 0].tolist():
+    for row in corpus.by_content[strata[corpus.by_content] >= 0].tolist():
         groups[copies.group[row]].append(row)
     return sorted(
         groups.values(),
-        key=lambda rows: hashlib.sha256((salt + table.digests[rows[0]]).encode()).digest(),
+        key=lambda rows: hashlib.sha256((salt + corpus.digests[rows[0]]).encode()).digest(),
     )
 
 
 def _folds(
-    table: Table, copies: Copies, strata: Indices, protocol: Protocol
+    corpus: Corpus, copies: Copies, strata: Indices, protocol: Protocol
 ) -> list[tuple[Mask, Mask]]:
     count = protocol.folds or DEFAULT_FOLDS
-    fold_of = np.full(len(table), -1)
+    fold_of = np.full(len(corpus), -1)
     loads: dict[int, list[int]] = defaultdict(lambda: [0] * count)
-    for rows in _shuffled_groups(table, copies, strata, f"{protocol.seed}"):
+    for rows in _shuffled_groups(corpus, copies, strata, f"{protocol.seed}"):
         load = loads[strata[rows[0]]]
         fold_of[rows] = fold = load.index(min(load))
         for row in rows:
@@ -167,19 +169,19 @@ def _folds(
 
 
 def _random_splits(
-    table: Table, copies: Copies, strata: Indices, protocol: Protocol
+    corpus: Corpus, copies: Copies, strata: Indices, protocol: Protocol
 ) -> Iterator[tuple[Mask, Mask]]:
     sizes = np.bincount(strata[strata >= 0])
     asked = (protocol.train_per_class or 1) + (protocol.test_per_class or 1)
     for stratum in np.flatnonzero((sizes > 0) & (sizes < asked))[:1]:
-        name = (*table.classes, "no label")[stratum]
+        name = (*corpus.classes, "no label")[stratum]
         raise InputError(
             f"The class '{name}' has {sizes[stratum]} images, but this protocol needs {asked}."
         )
     tested = protocol.test_per_class or np.maximum(np.rint(TEST_SHARE * sizes), 1)
     quota = np.broadcast_to(protocol.train_per_class or sizes - tested, sizes.shape)
     for number in range(protocol.splits or DEFAULT_SPLITS):
-        groups = _shuffled_groups(table, copies, strata, f"{protocol.seed}/{number}/")
+        groups = _shuffled_groups(corpus, copies, strata, f"{protocol.seed}/{number}/")
         train, rest = _fill(groups, strata, quota, sizes)
         if protocol.train_per_class and protocol.test_per_class:
             yield (

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from coms_viz.analysis.models import Setup
+from coms_viz.analysis.evaluation.models import Setup
 from coms_viz.arrays import Array, Indices, Mask, Matrix, Vector
 from coms_viz.data.dataset import Item
-from coms_viz.data.tables import Row
-from coms_viz.pipeline.tables import parts_of
+from coms_viz.data.exports import Row
+from coms_viz.pipeline.corpus import parts_of
 from coms_viz.signatures import fusion
 
 

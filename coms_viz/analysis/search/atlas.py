@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coms_viz.analysis.neighbours import compress
+from coms_viz.analysis.search.neighbours import compress
 from coms_viz.arrays import Array, Indices, Matrix
 from coms_viz.pipeline.cache import Cache
-from coms_viz.pipeline.tables import Table
+from coms_viz.pipeline.corpus import Corpus
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures.codebooks import kmeans_centres
 from coms_viz.signatures.kernels import squared_distances
@@ -33,11 +33,11 @@ class Atlas:
         return np.array(chosen)
 
 
-def make_atlas(table: Table, progress: Progress = silent) -> Atlas:
+def make_atlas(corpus: Corpus, progress: Progress = silent) -> Atlas:
     def draw() -> dict[str, Array]:
         progress("Compressing signatures", 0, 3)
-        points = compress(table.vectors)
-        landmarks = points[table.by_content[:_LANDMARKS]]
+        points = compress(corpus.vectors)
+        landmarks = points[corpus.by_content[:_LANDMARKS]]
         progress("Laying out the map", 1, 3)
         layout = _layout(landmarks)
         progress("Placing images", 2, 3)
@@ -47,14 +47,14 @@ def make_atlas(table: Table, progress: Progress = silent) -> Atlas:
                 for block in np.array_split(points, -(-len(points) // 4096))
             ]
         )
-        places[table.by_content[:_LANDMARKS]] = layout
+        places[corpus.by_content[:_LANDMARKS]] = layout
         places -= places.min(axis=0)
         return {
             "places": places / np.maximum(places.max(axis=0), 1e-9),
             "clusters": _clusters(points, landmarks),
         }
 
-    return Atlas(**Cache(table.dataset).remember(("atlas", table.key), draw))
+    return Atlas(**Cache(corpus.dataset).remember(("atlas", corpus.key), draw))
 
 
 def _layout(points: Matrix) -> Matrix:

@@ -17,15 +17,15 @@ from coms_viz.features.quality import MEASURES
 from coms_viz.pipeline.cache import make_key
 from coms_viz.pipeline.extraction import Extraction
 from coms_viz.pipeline.presets import Preset
-from coms_viz.pipeline.products import STORED, Facts, Sample, Signature, Small, Thumbnail
+from coms_viz.pipeline.products import STORED, Encoding, Facts, Sample, Small, Thumbnail
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures.encoder import Part
 
-Recipe = tuple[Signature, ...]  # signatures that stand side by side in one table
+Recipe = tuple[Encoding, ...]  # signatures that stand side by side in one table
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Corpus:
     """One signature for each usable item."""
 
     dataset: Dataset  # its items are the rows, and it names those skipped
@@ -83,7 +83,7 @@ class Table:
 
 
 def coms_recipe(presets: Sequence[Preset]) -> Recipe:
-    return tuple(Signature(preset.extractor, preset.coms) for preset in presets)
+    return tuple(Encoding(preset.extractor, preset.coms) for preset in presets)
 
 
 def parts_of(recipe: Recipe) -> tuple[Part, ...]:
@@ -96,15 +96,13 @@ def signature_of(pixels: Pixels, recipe: Recipe) -> Vector:
     return np.concatenate(blocks).astype(STORED)
 
 
-def signature_table(
-    dataset: Dataset, presets: Sequence[Preset], progress: Progress = silent
-) -> Table:
-    return signature_tables(dataset, [coms_recipe(presets)], progress)[0]
+def corpus_of(dataset: Dataset, presets: Sequence[Preset], progress: Progress = silent) -> Corpus:
+    return corpora_of(dataset, [coms_recipe(presets)], progress)[0]
 
 
-def signature_tables(
+def corpora_of(
     dataset: Dataset, recipes: Sequence[Recipe], progress: Progress = silent
-) -> list[Table]:
+) -> list[Corpus]:
     """Several tables with the same rows, from one pass over the images."""
     steps = [step for recipe in recipes for step in recipe]
     arrays, targets = [], []
@@ -129,7 +127,7 @@ def signature_tables(
     usable = replace(dataset, items=tuple(dataset.items[i] for i in kept), skipped=tuple(skipped))
     digests = tuple(str(extraction.digests[index]) for index in kept)
     return [
-        Table(usable, recipe, digests, array[kept] if reasons else array)
+        Corpus(usable, recipe, digests, array[kept] if reasons else array)
         for recipe, array in zip(recipes, arrays, strict=True)
     ]
 

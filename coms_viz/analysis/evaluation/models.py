@@ -7,12 +7,12 @@ import numpy as np
 
 from coms_viz.arrays import Indices, Matrix
 from coms_viz.data.dataset import Dataset, Skipped
-from coms_viz.data.tables import Row
+from coms_viz.data.exports import Row
 from coms_viz.errors import InputError, lookup
 from coms_viz.pipeline.bases import refitted
+from coms_viz.pipeline.corpus import Corpus, Recipe, corpora_of, descriptor_samples
 from coms_viz.pipeline.presets import Preset
-from coms_viz.pipeline.products import Signature
-from coms_viz.pipeline.tables import Recipe, Table, descriptor_samples, signature_tables
+from coms_viz.pipeline.products import Encoding
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures.kernels import KERNELS
 from coms_viz.signatures.methods import METHODS, Classifier, Method
@@ -43,16 +43,16 @@ class Setup:
 
     @property
     def recipe(self) -> Recipe:
-        return tuple(Signature(p.extractor, self.method.encoder(p.coms)) for p in self.presets)
+        return tuple(Encoding(p.extractor, self.method.encoder(p.coms)) for p in self.presets)
 
     @property
     def learns(self) -> bool:
         """Whether signatures depend on the training images."""
         return self.refit or self.method.encoder_type.learns
 
-    def fitted_recipe(self, table: Table, rows: Indices, progress: Progress = silent) -> Recipe:
+    def fitted_recipe(self, corpus: Corpus, rows: Indices, progress: Progress = silent) -> Recipe:
         """The recipe, with whatever it learns learned from these rows alone."""
-        items = [table.items[row] for row in rows[:: -(-len(rows) // _CODEBOOK_IMAGES)]]
+        items = [corpus.items[row] for row in rows[:: -(-len(rows) // _CODEBOOK_IMAGES)]]
         steps = []
         for step in self.recipe:
             extractor, encoder = step.extractor, step.encoder
@@ -61,21 +61,21 @@ class Setup:
                 extractor = refitted(extractor, items)
             if encoder.learns:
                 samples = descriptor_samples(
-                    table.dataset.only(items), extractor, _PER_IMAGE, progress
+                    corpus.dataset.only(items), extractor, _PER_IMAGE, progress
                 )
                 sample = np.vstack(samples)[:, 0]
                 if encoder.mirror:
                     sample[::2] *= np.where(extractor.space.odd, -1, 1)
                 progress("Learning the codebook", 0, 1)
                 encoder = encoder.fit(sample, seed=0)
-            steps.append(Signature(extractor, encoder))
+            steps.append(Encoding(extractor, encoder))
         return tuple(steps)
 
-    def tables(self, base: Table, recipes: Sequence[Recipe], progress: Progress) -> list[Table]:
+    def tables(self, base: Corpus, recipes: Sequence[Recipe], progress: Progress) -> list[Corpus]:
         """Signatures for the same rows as `base`."""
         if list(recipes) == [base.recipe]:
             return [base]
-        tables = signature_tables(base.dataset, recipes, progress)
+        tables = corpora_of(base.dataset, recipes, progress)
         lost = set(tables[0].dataset.skipped) - set(base.dataset.skipped)
         for entry in lost:
             raise InputError(
@@ -83,10 +83,10 @@ class Setup:
             )
         return tables
 
-    def classifier(self, table: Table, rows: Indices, members: Matrix) -> Classifier:
+    def classifier(self, corpus: Corpus, rows: Indices, members: Matrix) -> Classifier:
         hinge = all(preset.hinge for preset in self.presets)
         return Classifier(
-            self.method, table.vectors[rows], members, table.parts, self.kernel, hinge=hinge
+            self.method, corpus.vectors[rows], members, corpus.parts, self.kernel, hinge=hinge
         )
 
 
@@ -100,8 +100,8 @@ class Model:
         self, dataset: Dataset, progress: Progress = silent
     ) -> tuple[list[Row], tuple[Skipped, ...]]:
         """A row for each new image, with its best class and the runner-up."""
-        table = signature_tables(dataset, [self.recipe], progress)[0]
-        scores = self.classifier.scores(table.vectors)
+        corpus = corpora_of(dataset, [self.recipe], progress)[0]
+        scores = self.classifier.scores(corpus.vectors)
         rows: list[Row] = [
             {
                 "file": item.path,
@@ -111,22 +111,22 @@ class Model:
                 "margin": round(float(own[first] - own[second]), 3),
             }
             for item, own, (first, second) in zip(
-                table.items, scores, np.argsort(-scores)[:, :2], strict=True
+                corpus.items, scores, np.argsort(-scores)[:, :2], strict=True
             )
         ]
-        return rows, table.dataset.skipped
+        return rows, corpus.dataset.skipped
 
 
 def train(
-    table: Table, setup: Setup, rows: Indices | None = None, progress: Progress = silent
+    corpus: Corpus, setup: Setup, rows: Indices | None = None, progress: Progress = silent
 ) -> Model:
     """Fit to `rows`, or to every item that has one class."""
     if rows is None:
-        rows = table.by_content[table.labels[table.by_content] >= 0]
-    classes = np.flatnonzero(table.members[rows].any(axis=0))
+        rows = corpus.by_content[corpus.labels[corpus.by_content] >= 0]
+    classes = np.flatnonzero(corpus.members[rows].any(axis=0))
     if len(classes) < 2:
         raise InputError("Training needs images of at least two classes, each in its own folder.")
-    signatures = setup.tables(table, [setup.fitted_recipe(table, rows, progress)], progress)[0]
+    signatures = setup.tables(corpus, [setup.fitted_recipe(corpus, rows, progress)], progress)[0]
     progress("Training", 0, 1)
-    classifier = setup.classifier(signatures, rows, table.members[np.ix_(rows, classes)])
-    return Model(tuple(table.classes[column] for column in classes), signatures.recipe, classifier)
+    classifier = setup.classifier(signatures, rows, corpus.members[np.ix_(rows, classes)])
+    return Model(tuple(corpus.classes[column] for column in classes), signatures.recipe, classifier)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from coms_viz.analysis.photo import Pair, Photo
+from coms_viz.analysis.teaching.photo import Pair, Photo
 from coms_viz.arrays import Matrix, Vector
 from coms_viz.copula import grids
 from coms_viz.copula.families import PairCopula

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coms_viz.analysis.models import Model
+from coms_viz.analysis.evaluation.models import Model
 from coms_viz.arrays import Matrix, Pixels, Vector
 from coms_viz.features.descriptors import Descriptors, Spots
 from coms_viz.features.detectors import blur
-from coms_viz.pipeline.tables import parts_of
-from coms_viz.signatures.coms import Coms
+from coms_viz.pipeline.corpus import parts_of
+from coms_viz.signatures.coms import ComsEncoder
 from coms_viz.signatures.encoder import MARGINALS
 
 _MAP_WIDTH = 96
@@ -51,7 +51,7 @@ class Reading:
             for step, descriptors, slope in zip(
                 self.model.recipe, self.descriptors, slopes, strict=True
             )
-            if isinstance(step.encoder, Coms)
+            if isinstance(step.encoder, ComsEncoder)
         ]
         # Shapley's split: each half's effect, averaged over the other being present and absent.
         parts = parts_of(self.model.recipe)

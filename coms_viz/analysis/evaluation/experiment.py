@@ -8,18 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
-from coms_viz.analysis.duplicates import find_copies
-from coms_viz.analysis.models import Setup
-from coms_viz.analysis.results import Result
-from coms_viz.analysis.splits import Plan, Protocol, make_plan
+from coms_viz.analysis.curation.copies import find_copies
+from coms_viz.analysis.evaluation.models import Setup
+from coms_viz.analysis.evaluation.results import Result
+from coms_viz.analysis.evaluation.splits import Plan, Protocol, make_plan
 from coms_viz.arrays import Array, Indices
 from coms_viz.data.dataset import Dataset, Item
 from coms_viz.pipeline.batches import describe_together
 from coms_viz.pipeline.cache import Cache
+from coms_viz.pipeline.corpus import Corpus, Recipe, corpus_of, parts_of
 from coms_viz.pipeline.loading import open_dataset
 from coms_viz.pipeline.presets import Preset, find_presets
 from coms_viz.pipeline.products import Subject
-from coms_viz.pipeline.tables import Recipe, Table, parts_of, signature_table
 from coms_viz.progress import Progress, silent
 
 _SIGNATURE_BYTES = 500_000_000  # of learned signatures held at once
@@ -29,35 +29,35 @@ _SIGNATURE_BYTES = 500_000_000  # of learned signatures held at once
 class Experiment:
     """A table and its splits, which every method then shares."""
 
-    table: Table
+    corpus: Corpus
     plan: Plan
 
     @classmethod
     def of(
         cls,
-        table: Table,
+        corpus: Corpus,
         protocol: Protocol,
         progress: Progress = silent,
         *,
         concepts: bool = False,
     ) -> "Experiment":
         return cls(
-            table, make_plan(table, find_copies(table, progress), protocol, concepts=concepts)
+            corpus, make_plan(corpus, find_copies(corpus, progress), protocol, concepts=concepts)
         )
 
     def run(self, setup: Setup, progress: Progress = silent) -> Result:
-        table, plan = self.table, self.plan
-        members = table.members[:, plan.classes]
+        corpus, plan = self.corpus, self.plan
+        members = corpus.members[:, plan.classes]
         layout = hashlib.sha256(np.packbits(members).tobytes())
         for train, test in plan.splits:
             layout.update(np.r_[train, -1, test, -1].tobytes())
-        question = ("scores", table.key, members.shape, layout.hexdigest(), setup, setup.method)
-        found = Cache(table.dataset).remember(question, lambda: self._score(setup, progress))
+        question = ("scores", corpus.key, members.shape, layout.hexdigest(), setup, setup.method)
+        found = Cache(corpus.dataset).remember(question, lambda: self._score(setup, progress))
         rows = np.concatenate([test for _, test in plan.splits])
         return Result(
             setup,
-            tuple(table.classes[column] for column in plan.classes),
-            tuple(table.items[row] for row in rows),
+            tuple(corpus.classes[column] for column in plan.classes),
+            tuple(corpus.items[row] for row in rows),
             members[rows],
             np.repeat(np.arange(len(plan.splits)), [len(test) for _, test in plan.splits]),
             found["scores"],
@@ -70,7 +70,7 @@ class Experiment:
         """The first split in which an item is held out."""
         rows = [
             row
-            for row, own in enumerate(self.table.items)
+            for row, own in enumerate(self.corpus.items)
             if own.file.stamp == item.file.stamp and own.shot == item.shot
         ]
         return next(
@@ -81,7 +81,7 @@ class Experiment:
         return None if split is None else self.plan.splits[split][0]
 
     def _score(self, setup: Setup, progress: Progress) -> dict[str, Array]:
-        members = self.table.members[:, self.plan.classes]
+        members = self.corpus.members[:, self.plan.classes]
         scores, weights, seconds = [], [], 0.0
         steps = zip(self.plan.splits, self._signatures(setup, progress), strict=True)
         for number, ((train, test), (signatures, fitting)) in enumerate(steps):
@@ -97,25 +97,25 @@ class Experiment:
             "scores": np.concatenate(scores, axis=1, dtype=np.float32),
             "weights": np.array(weights),
             "seconds": np.array(seconds / len(scores)),
-            "image_seconds": np.array(_encoding_time(self.table, recipe)),
+            "image_seconds": np.array(_encoding_time(self.corpus, recipe)),
         }
 
-    def _signatures(self, setup: Setup, progress: Progress) -> Iterator[tuple[Table, float]]:
+    def _signatures(self, setup: Setup, progress: Progress) -> Iterator[tuple[Corpus, float]]:
         """Each split's signatures, and the time taken to fit their codebook.
 
         Descriptors are never kept: each pass recomputes them, for as many splits as fit in memory.
         """
         splits = self.plan.splits
         if not setup.learns:
-            yield from [(setup.tables(self.table, [setup.recipe], progress)[0], 0.0)] * len(splits)
+            yield from [(setup.tables(self.corpus, [setup.recipe], progress)[0], 0.0)] * len(splits)
             return
-        size = 2 * len(self.table) * sum(part.size for part in parts_of(setup.recipe))
+        size = 2 * len(self.corpus) * sum(part.size for part in parts_of(setup.recipe))
         together = max(1, _SIGNATURE_BYTES // size)
         for start in range(0, len(splits), together):
             started, some = time.perf_counter(), splits[start : start + together]
-            recipes = [setup.fitted_recipe(self.table, train, progress) for train, _ in some]
+            recipes = [setup.fitted_recipe(self.corpus, train, progress) for train, _ in some]
             fitting = (time.perf_counter() - started) / len(some)
-            tables = setup.tables(self.table, recipes, progress)
+            tables = setup.tables(self.corpus, recipes, progress)
             while tables:
                 yield tables.pop(0), fitting
 
@@ -132,15 +132,15 @@ def evaluate(
     presets = find_presets(preset)
     setups = [Setup(presets, name, kernel) for name in methods]
     opened = dataset if isinstance(dataset, Dataset) else open_dataset(dataset)
-    experiment = Experiment.of(signature_table(opened, presets), Protocol(**protocol))
+    experiment = Experiment.of(corpus_of(opened, presets), Protocol(**protocol))
     return {setup.method_name: experiment.run(setup) for setup in setups}
 
 
-def _encoding_time(table: Table, recipe: Recipe) -> float:
+def _encoding_time(corpus: Corpus, recipe: Recipe) -> float:
     """The seconds from one image's descriptors to its signature, which the cache would hide."""
-    subject, times = Subject(table.items[0]), []
+    subject, times = Subject(corpus.items[0]), []
     for step in recipe:
-        describe_together({table.digests[0]: subject}, step.extractor, Cache(table.dataset))
+        describe_together({corpus.digests[0]: subject}, step.extractor, Cache(corpus.dataset))
     for _ in range(3):
         started = time.perf_counter()
         for step in recipe:

@@ -5,19 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
-from coms_viz.analysis.photo import Pair
+from coms_viz.analysis.teaching.photo import Pair
 from coms_viz.arrays import Array, Indices, Matrix, Vector
 from coms_viz.copula import grids
 from coms_viz.copula.gaussian import GaussianCopula
 from coms_viz.data.dataset import Dataset, Item
-from coms_viz.data.tables import Row
+from coms_viz.data.exports import Row
 from coms_viz.errors import InputError
+from coms_viz.pipeline.corpus import Corpus, coms_recipe, corpora_of, descriptor_samples
 from coms_viz.pipeline.presets import Preset
-from coms_viz.pipeline.products import Signature
-from coms_viz.pipeline.tables import Table, coms_recipe, descriptor_samples, signature_tables
+from coms_viz.pipeline.products import Encoding
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures import matrices
-from coms_viz.signatures.coms import Coms
+from coms_viz.signatures.coms import ComsEncoder
 from coms_viz.signatures.kernels import squared_distances, widen
 
 _SAMPLED_IMAGES, _PER_IMAGE = 1200, 128
@@ -49,7 +49,7 @@ class Panel:
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    table: Table
+    corpus: Corpus
     plain: Matrix  # each image's whole-picture MEDA and R, neither pooled nor warped
     dimensions: tuple[str, ...]
     bins: int
@@ -59,7 +59,7 @@ class Classes:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self.table.classes
+        return self.corpus.classes
 
     def mean(self, label: int) -> Profile:
         return self._profile(self._moments[0][label], diagonal=1)
@@ -71,7 +71,7 @@ class Classes:
         return self._profile(widen(self.plain[row : row + 1])[0], diagonal=1)
 
     def examples(self, label: int, count: int) -> list[Item]:
-        return [self.table.items[row] for row in self.rows[label][:count]]
+        return [self.corpus.items[row] for row in self.rows[label][:count]]
 
     @cached_property
     def distances(self) -> Matrix:
@@ -161,8 +161,8 @@ class Classes:
 
     def distances_of(self, row: int) -> Vector:
         """From one image to each class's mean signature, its own class taken without it."""
-        distances = np.sqrt(squared_distances(self.table.vectors[row : row + 1], self.centres)[0])
-        for label in np.flatnonzero(self.table.members[row]):
+        distances = np.sqrt(squared_distances(self.corpus.vectors[row : row + 1], self.centres)[0])
+        for label in np.flatnonzero(self.corpus.members[row]):
             distances[label] *= len(self.rows[label]) / max(len(self.rows[label]) - 1, 1)
         return distances
 
@@ -200,22 +200,22 @@ def describe_classes(dataset: Dataset, preset: Preset, progress: Progress = sile
             "The images have no classes. Put each class in its own folder, or give labels."
         )
     coms = preset.coms
-    plain_step = Signature(
-        preset.extractor, Coms(bins=coms.bins, binning=coms.binning, margins=coms.margins)
+    plain_step = Encoding(
+        preset.extractor, ComsEncoder(bins=coms.bins, binning=coms.binning, margins=coms.margins)
     )
-    table, plain = signature_tables(dataset, [coms_recipe([preset]), (plain_step,)], progress)
-    if not table.classes:
+    corpus, plain = corpora_of(dataset, [coms_recipe([preset]), (plain_step,)], progress)
+    if not corpus.classes:
         raise InputError("None of the labelled images can be used.")
-    by_class = [table.by_content[own[table.by_content]] for own in table.members.T]
+    by_class = [corpus.by_content[own[corpus.by_content]] for own in corpus.members.T]
     each = max(3, min(24, _SAMPLED_IMAGES // len(by_class)))
-    sampled = table.dataset.only(table.items[row] for rows in by_class for row in rows[:each])
+    sampled = corpus.dataset.only(corpus.items[row] for rows in by_class for row in rows[:each])
     found = iter(descriptor_samples(sampled, preset.extractor, _PER_IMAGE, progress))
     samples = [np.vstack([next(found) for _ in rows[:each]]) for rows in by_class]
-    centres = np.array([widen(table.vectors[rows]).mean(axis=0) for rows in by_class])
+    centres = np.array([widen(corpus.vectors[rows]).mean(axis=0) for rows in by_class])
     ranked = [
-        rows[np.argsort(squared_distances(table.vectors[rows], centre[None])[:, 0], kind="stable")]
+        rows[np.argsort(squared_distances(corpus.vectors[rows], centre[None])[:, 0], kind="stable")]
         for rows, centre in zip(by_class, centres, strict=True)
     ]
     return Classes(
-        table, plain.vectors, preset.extractor.space.names, coms.bins, ranked, centres, samples
+        corpus, plain.vectors, preset.extractor.space.names, coms.bins, ranked, centres, samples
     )

@@ -6,12 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from coms_viz.analysis.alignment import likeness
-from coms_viz.analysis.neighbours import nearest
+from coms_viz.analysis.curation.alignment import likeness
+from coms_viz.analysis.search.neighbours import nearest
 from coms_viz.arrays import Array, Indices, Vector
 from coms_viz.pipeline import workers
 from coms_viz.pipeline.cache import Cache
-from coms_viz.pipeline.tables import Table, thumbnails
+from coms_viz.pipeline.corpus import Corpus, thumbnails
 from coms_viz.progress import Progress, silent
 
 SAME_PICTURE = 0.6  # the likeness from which two thumbnails count as copies
@@ -33,14 +33,14 @@ class Copies:
         return sorted(found, key=lambda members: (-self.likeness[members].max(), members[0]))
 
 
-def find_copies(table: Table, progress: Progress = silent) -> Copies:
+def find_copies(corpus: Corpus, progress: Progress = silent) -> Copies:
     return Copies(
-        **Cache(table.dataset).remember(("copies", table.key), lambda: _find(table, progress))
+        **Cache(corpus.dataset).remember(("copies", corpus.key), lambda: _find(corpus, progress))
     )
 
 
-def _find(table: Table, progress: Progress) -> dict[str, Array]:
-    _, distinct, content = np.unique(table.digests, return_index=True, return_inverse=True)
+def _find(corpus: Corpus, progress: Progress) -> dict[str, Array]:
+    _, distinct, content = np.unique(corpus.digests, return_index=True, return_inverse=True)
     parent, best = list(range(len(distinct))), np.zeros(len(distinct))
 
     def root(index: int) -> int:
@@ -49,7 +49,7 @@ def _find(table: Table, progress: Progress) -> dict[str, Array]:
             index = parent[index]
         return index
 
-    pairs = _candidates(table.vectors[distinct], progress)
+    pairs = _candidates(corpus.vectors[distinct], progress)
     waiting = ((a, b) for a, b in pairs if root(a) != root(b))
     tried = 0
     while apart := list(islice(waiting, min(max(_ROUND, tried // 2), 4000))):
@@ -59,7 +59,7 @@ def _find(table: Table, progress: Progress) -> dict[str, Array]:
         small = dict(
             zip(
                 needed,
-                thumbnails(table.dataset, [table.items[distinct[i]] for i in needed]),
+                thumbnails(corpus.dataset, [corpus.items[distinct[i]] for i in needed]),
                 strict=True,
             )
         )

@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from coms_viz.analysis.models import Setup
+from coms_viz.analysis.evaluation.models import Setup
 from coms_viz.arrays import Array, Indices, Matrix, Vector
 from coms_viz.errors import InputError, lookup
 from coms_viz.features.patches import unit_rows
-from coms_viz.pipeline.tables import Table
+from coms_viz.pipeline.corpus import Corpus
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures.encoder import COPULA, MARGINALS, columns
 from coms_viz.signatures.kernels import squared_distances, widen
@@ -22,10 +22,10 @@ _BLOCK, _SAMPLE, _BACKGROUND = 1024, 500, 1000
 class Index:
     """Distances from a signature to every row of a table, in units of the usual distance."""
 
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        self._spans = columns(table.parts)
-        sample = self._prepared(table.vectors[table.by_content[:: -(-len(table) // _SAMPLE)]])
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        self._spans = columns(corpus.parts)
+        sample = self._prepared(corpus.vectors[corpus.by_content[:: -(-len(corpus) // _SAMPLE)]])
         self._units = [
             max(2 * float(part.var(axis=0).sum()), 1e-6) if len(part) > 1 else 1 for part in sample
         ]
@@ -33,13 +33,15 @@ class Index:
     def by_part(self, queries: Matrix) -> Array:
         """(parts, queries, rows) squared distances."""
         asked, blocks = self._prepared(queries), []
-        for start in range(0, len(self.table), _BLOCK):
-            rows = self._prepared(self.table.vectors[start : start + _BLOCK])
+        for start in range(0, len(self.corpus), _BLOCK):
+            rows = self._prepared(self.corpus.vectors[start : start + _BLOCK])
             blocks.append([squared_distances(a, b).T for a, b in zip(rows, asked, strict=True)])
         return np.concatenate(blocks, axis=2)
 
     def combine(self, by_part: Array, by: RankBy = "both") -> Matrix:
-        weights = np.array([part.weight * (by in ("both", part.name)) for part in self.table.parts])
+        weights = np.array(
+            [part.weight * (by in ("both", part.name)) for part in self.corpus.parts]
+        )
         if not weights.any():
             raise InputError(f"Rank by {MARGINALS}, {COPULA} or both.")
         return np.sqrt(np.tensordot(weights / weights.sum() / self._units, by_part, 1))
@@ -55,26 +57,26 @@ class Index:
         blocks = [widen(vectors[:, span]) for span in self._spans]
         return [
             unit_rows(b) if p.name == COPULA else b
-            for b, p in zip(blocks, self.table.parts, strict=True)
+            for b, p in zip(blocks, self.corpus.parts, strict=True)
         ]
 
 
-def labelled_as(table: Table, concept: str) -> tuple[list[int], list[int]]:
+def labelled_as(corpus: Corpus, concept: str) -> tuple[list[int], list[int]]:
     """The rows that have a label, and those that have only others.
 
     If that leaves nothing to rank, the second list is empty, so that the other classes are ranked.
     """
-    has = table.members[
-        :, lookup({name: n for n, name in enumerate(table.classes)}, concept, "label")
+    has = corpus.members[
+        :, lookup({name: n for n, name in enumerate(corpus.classes)}, concept, "label")
     ]
-    judged = table.members.any(axis=1)
+    judged = corpus.members.any(axis=1)
     return np.flatnonzero(has).tolist(), [] if judged.all() else np.flatnonzero(
         judged & ~has
     ).tolist()
 
 
 def rank_concept(
-    table: Table,
+    corpus: Corpus,
     setup: Setup,
     positives: Sequence[int],
     negatives: Sequence[int] = (),
@@ -84,7 +86,7 @@ def rank_concept(
 
     Where few are marked as not showing it, a sample of the unmarked ones stands in for them.
     """
-    rest = table.by_content[~np.isin(table.by_content, [*positives, *negatives])]
+    rest = corpus.by_content[~np.isin(corpus.by_content, [*positives, *negatives])]
     if not len(positives):
         raise InputError("Mark at least one image or shot that shows the concept.")
     if not len(rest):
@@ -92,7 +94,7 @@ def rank_concept(
     stand_ins = rest[:_BACKGROUND] if len(negatives) < 5 * len(positives) else rest[:0]
     rows = np.array([*stand_ins, *positives, *negatives], np.intp)
     members = np.isin(rows, positives)[:, None]
-    signatures = setup.tables(table, [setup.fitted_recipe(table, rows, progress)], progress)[0]
+    signatures = setup.tables(corpus, [setup.fitted_recipe(corpus, rows, progress)], progress)[0]
     progress("Training", 0, 1)
     classifier = Classifier(
         setup.method, signatures.vectors[rows], members, signatures.parts, setup.kernel

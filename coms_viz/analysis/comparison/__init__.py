@@ -1,0 +1,1 @@
+"""How do these groups of pictures differ?"""

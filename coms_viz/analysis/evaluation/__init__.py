@@ -1,0 +1,1 @@
+"""How well can the classes be told apart, and why this answer?"""
