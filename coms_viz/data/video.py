@@ -66,6 +66,10 @@ def read_frame(file: File, index: int) -> images.Picture:
     return images.Picture(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB), (width, height))
 
 
+def keyframe(file: File, shot: Shot) -> images.Picture:
+    return read_frame(file, shot.keyframe)
+
+
 def find_shots(file: File, progress: Progress = silent) -> list[Shot]:
     """Cut a video where PySceneDetect's adaptive detector sees a new shot."""
     from scenedetect import AdaptiveDetector, FrameTimecode
