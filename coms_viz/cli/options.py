@@ -55,10 +55,7 @@ def method_names(listed: str) -> list[str]:
 
 
 def opened(location: Path, labels: str | None, progress: Progress) -> Dataset:
-    dataset = open_dataset(location, labels, progress=progress)
-    if dataset.offers_prefixes:
-        remark("The file names seem to hold classes. To use them, add: --labels prefixes")
-    return dataset
+    return open_dataset(location, labels, progress=progress)
 
 
 def load_corpus(

@@ -131,8 +131,8 @@ def _rows(table: bytes, finder: _Finder) -> list[tuple[int, list[str]]]:
     """Numbered rows, split by whichever separator lets the most cells name files."""
     from bs4.dammit import UnicodeDammit
 
-    if len(table) > limits.MAX_TABLE_BYTES:
-        raise InputError(f"The table is larger than {limits.MAX_TABLE_BYTES // 10**6} MB.")
+    if len(table) > limits.MAX_SHEET_BYTES:
+        raise InputError(f"The table is larger than {limits.MAX_SHEET_BYTES // 10**6} MB.")
     if table.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise InputError("The table is a workbook. Save it as CSV.")
     text = UnicodeDammit(table, user_encodings=["utf-8", "windows-1252"]).unicode_markup

@@ -10,7 +10,9 @@ MAX_PIXELS = 250_000_000
 MAX_FILES = 200_000
 MAX_FILE_BYTES = 1 * GB  # an image, or a video inside a zip
 MAX_UNPACKED_BYTES = 50 * GB
-MAX_TABLE_BYTES = 100_000_000
+MAX_DEPTH = 100  # of folders
+MAX_SWOLLEN_BYTES, MAX_SWELLING = 100_000_000, 50  # a file in a zip may pass one, but not both
+MAX_SHEET_BYTES = 100_000_000
 MAX_VIDEO_HOURS = 4
 
 

@@ -20,7 +20,8 @@ from pathlib import Path
 
 from coms_viz.data import limits
 from coms_viz.data.dataset import Dataset, from_files
-from coms_viz.data.files import check_count, clean_path, distinct, list_files, natural_key
+from coms_viz.data.files import clean_path, distinct, natural_key
+from coms_viz.data.listing import check_count, list_files
 from coms_viz.errors import InputError
 from coms_viz.locations import cache_folder
 
