@@ -68,7 +68,7 @@ class Item:
 
     def picture(self) -> images.Picture:
         if self.shot:
-            return video.read_frame(self.file, self.shot.keyframe)
+            return video.keyframe(self.file, self.shot)
         return images.decode(self.file.read())
 
 

@@ -19,7 +19,7 @@ _ARCHIVE = "It is an archive inside the dataset. Unpack it to use its files."
 
 # An extension only saves a look at the content, or marks a file as worth naming when it fails.
 _IMAGES = "jpg jpeg jpe jfif png webp avif heic heif tif tiff gif bmp jp2 ppm pgm pbm jxl psd svg"
-_VIDEOS = "mp4 m4v mov avi mkv webm mpg mpeg wmv flv mts m2ts ogv"
+_VIDEOS = "mp4 m4v mov avi mkv webm mpg mpeg wmv flv mts m2ts ogv 3gp vob mxf"
 _KNOWN: tuple[tuple[str, Kind, str], ...] = (
     (f"{_IMAGES} eps exr", "image", ""),
     ("dng cr2 cr3 nef arw raf orf rw2", "picture", _RAW),
