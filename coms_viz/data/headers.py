@@ -1,11 +1,14 @@
 """What a picture's file says of itself, read without decoding its pixels."""
 
 import contextlib
+import io
 from dataclasses import dataclass
 from datetime import datetime
 from typing import IO
 
-from coms_viz.data import opening
+from PIL import Image
+
+from coms_viz.data import limits, opening
 
 _MAKE, _MODEL, _TAKEN, _DIGITISED, _SAVED = 271, 272, 36867, 36868, 306
 
@@ -30,13 +33,24 @@ def read_header(stream: IO[bytes]) -> Header | None:
 
             (width, height), tags = tiff.size_and_tags(stream)
         else:
-            image = opening.open_image(stream, kind)
+            image = _open(stream, kind)
             (width, height), tags = image.size, opening.exif_of(image, details=True)
     except Exception:  # each parser raises its own kinds
         return None
     if tags.get(opening.ORIENTATION) in (5, 6, 7, 8):
         width, height = height, width
     return Header(width, height, kind, _date(tags), _camera(tags))
+
+
+def _open(stream: IO[bytes], kind: str) -> Image.Image:
+    try:
+        return opening.open_image(stream, kind)
+    except ValueError:
+        if kind != "PNG":
+            raise
+        stream.seek(0)
+        plain = next(opening.png_without_metadata(stream.read(limits.MAX_FILE_BYTES)))
+        return opening.open_image(io.BytesIO(plain), kind)
 
 
 def _text(value: object) -> str:

@@ -3,26 +3,31 @@
 import contextlib
 import io
 import math
-import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image
 
 from coms_viz.arrays import Array, Pixels
-from coms_viz.data import limits
+from coms_viz.data import depth, opening, profiles
 from coms_viz.errors import InputError
 
 WORKING_AREA = 720**2
-FORMATS = "JPEG, PNG, WebP, AVIF, HEIC, TIFF, GIF, BMP, JPEG 2000 or PPM"
-_PILLOW_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF", "JPEG2000", "PPM")
-_ORIENTATION, _BITS_PER_SAMPLE = 274, 258
-
-# Pillow's own limit lies below a 200-megapixel phone photo; `decode` applies ours.
-Image.MAX_IMAGE_PIXELS = limits.MAX_PIXELS
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+FORMATS = opening.FORMATS
+_UPRIGHT: dict[object, Image.Transpose] = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_JPEG_END = b"\xff\xd9"
+# Noise, and each restart marker, for a decoder that still wants data.
+_JPEG_FILLER = b"".join(bytes(range(37, 250, 3)) * 4 + bytes([255, 0xD0 + n]) for n in range(8)) * 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,45 +40,37 @@ def decode(data: bytes, *, area: int = WORKING_AREA) -> Picture:
     """Decode the first frame: upright, on white where transparent, with at most `area` pixels."""
     if not data:
         raise InputError("The file is empty.")
-    too_large = f"The image has more than {limits.MAX_PIXELS // 10**6} megapixels. Reduce it first."
-    try:
-        image = _open(data)
-        width, height = image.size
-        if width * height > limits.MAX_PIXELS:
-            raise InputError(too_large)
-        shrink = math.sqrt(area / (width * height))
-        if shrink < 1:
-            image.draft(None, (math.ceil(width * shrink), math.ceil(height * shrink)))
-        deep_colour = _is_deep_colour(image)
-        if image.format != "TIFF" and image.getexif().get(_ORIENTATION) in (5, 6, 7, 8):
-            width, height = height, width  # Pillow reports a TIFF's size upright already
-        ImageOps.exif_transpose(image, in_place=True)
-        pixels = _rgb(image)
-        if deep_colour and pixels.max() < 64:
-            # Pillow keeps the high byte alone, which is nearly empty for 12 bits stored in 16.
-            flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_COLOR_RGB
-            pixels = _eight_bits(cv2.imdecode(np.frombuffer(data, np.uint8), flags))
-    except InputError:
-        raise
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise InputError(too_large) from None
-    except UnidentifiedImageError:
-        raise InputError(f"The file is damaged, or is not a {FORMATS} image.") from None
-    except MemoryError:
-        raise InputError("There is not enough memory to decode this image.") from None
-    except Exception as error:  # each decoder raises its own kinds
-        raise InputError(f"The image is damaged or cut short ({error}).") from error
-    if shrink < 1:
-        pixels = resize(pixels, round(width * shrink), round(height * shrink))
-    return Picture(pixels, (width, height))
+    kind = opening.format_of(data[:16])
+    if kind is None:
+        raise InputError(opening.why_unknown(data))
+    with _explained():
+        try:
+            return _decode(data, kind, area)
+        except (OSError, ValueError, SyntaxError):
+            if picture := _mended(data, kind, area):
+                return picture
+            raise
+
+
+def from_image(image: Image.Image) -> Picture:
+    """Read a Pillow image as its file would be read, and leave it as it is."""
+    with _explained():
+        stream = getattr(image, "fp", None)
+        if stream and getattr(image, "tile", None) and not image.tell():  # not decoded yet
+            stream.seek(0)
+            if opening.format_of((data := stream.read())[:16]):
+                return decode(data)
+        opening.check_size(*image.size)
+        if not image.width or not image.height:
+            raise InputError("The image has no pixels.")
+        image.load()
+        orientation = opening.exif_of(image).get(opening.ORIENTATION)
+        return _finish(image, image.size, orientation, WORKING_AREA)
 
 
 def looks_like_image(head: bytes) -> bool:
     """Whether a file's first 16 bytes are those of a supported image."""
-    starts = (b"\xff\xd8\xff", b"\x89PNG", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*")
-    brands = (b"WEBP", b"avif", b"avis", b"heic", b"heix", b"hevc", b"mif1", b"msf1")
-    is_bitmap = head.startswith(b"BM") and head[6:10] == bytes(4)
-    return head.startswith(starts) or head[8:12] in brands or is_bitmap or head[4:8] == b"jP  "
+    return opening.format_of(head) is not None
 
 
 def resize(pixels: Array, width: int, height: int) -> Array:
@@ -117,59 +114,120 @@ def png(pixels: Pixels) -> bytes:
     return cv2.imencode(".png", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))[1].tobytes()
 
 
-def _open(data: bytes) -> Image.Image:
-    formats: tuple[str, ...] = _PILLOW_FORMATS
-    if data[4:8] == b"ftyp":
-        _register_heif()
-        formats += ("HEIF",)
-    return Image.open(io.BytesIO(data), formats=formats)
+@contextlib.contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise InputError("The image is too large for its format's decoder. Reduce it.") from None
+    except MemoryError:
+        raise InputError("There is not enough memory to decode this image.") from None
+    except Exception as error:  # each decoder raises its own kinds
+        raise InputError(f"The image is damaged or cut short ({error}).") from error
 
 
-@cache
-def _register_heif() -> None:
-    from pillow_heif import register_heif_opener
+def _decode(data: bytes, kind: str, area: int) -> Picture:
+    image: Image.Image
+    if kind == "TIFF":
+        from coms_viz.data import tiff
 
-    register_heif_opener()
-
-
-def _is_deep_colour(image: Image.Image) -> bool:
-    if image.mode != "RGB":
-        return False
-    if image.format == "TIFF":
-        return 16 in np.atleast_1d(image.getexif().get(_BITS_PER_SAMPLE, 8))
-    return image.format == "PNG" and ";16" in str(image.tile[0].args)  # type: ignore[attr-defined]
-
-
-def _rgb(image: Image.Image) -> Pixels:
-    if image.mode.startswith(("I", "F")):
-        values = np.asarray(image)
-        shades = _eight_bits(values)
-        if "transparency" in image.info:
-            shades[values == image.info["transparency"]] = 255
-        return cv2.cvtColor(shades, cv2.COLOR_GRAY2RGB)
-    if image.mode == "CMYK" and image.info.get("icc_profile"):
-        from PIL import ImageCms
-
-        inks, screen = io.BytesIO(image.info["icc_profile"]), ImageCms.createProfile("sRGB")
-        with contextlib.suppress(ImageCms.PyCMSError):
-            image = ImageCms.profileToProfile(image, inks, screen, outputMode="RGB") or image
-    if image.has_transparency_data:
-        layer = image.convert("RGBA")
-        image = Image.new("RGB", image.size, "white")
-        image.paste(layer, mask=layer)
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+        image, orientation = tiff.read(io.BytesIO(data))
+        return _finish(image, image.size, orientation, area)
+    image = opening.open_image(io.BytesIO(data), kind)
+    width, height = image.size
+    opening.check_size(width, height)
+    if (shrink := math.sqrt(area / (width * height))) < 1:
+        image.draft(None, (math.ceil(width * shrink), math.ceil(height * shrink)))
+    if kind == "AVIF" and width * height > (Image.MAX_IMAGE_PIXELS or math.inf) / 2:
+        image, info = _large_avif(data), image.info
+        image.info = info
+    image.load()
+    orientation = opening.exif_of(image).get(opening.ORIENTATION)
+    if kind == "PNG" and data[24] == 16:
+        image, profile = _deep_png(image, data), image.info.get("icc_profile")
+        image.info["icc_profile"] = profile
+    return _finish(image, (width, height), orientation, area)
 
 
-def _eight_bits(values: Array) -> Array:
-    """Rescale from the depth that the values use, which may be less than what holds them."""
-    if values.dtype.kind == "f":
-        values = np.nan_to_num(values, posinf=0, neginf=0)
-    low, high = min(float(values.min()), 0.0), float(values.max())
-    if values.dtype.kind == "f" and high <= 1:
-        white = 1.0
-    elif not (values % np.uint16(257)).any() or not (values % np.uint16(256)).any():
-        white = max(65535.0, high)  # eight bits widened, however dark the picture
+def _mended(data: bytes, kind: str, area: int) -> Picture | None:
+    """The picture of a file whose fault lies outside its pixels."""
+    if kind == "PNG":
+        for plain in opening.png_without_metadata(data):
+            with contextlib.suppress(OSError, ValueError, SyntaxError):
+                return _decode(plain, kind, area)
+    if kind == "JPEG":
+        # The decoder would make up missing rows. If none are missing, it never reads the filler.
+        body = data.removesuffix(b"\xff")
+        ended, filled = (_decode(body + end + _JPEG_END, kind, area) for end in (b"", _JPEG_FILLER))
+        if np.array_equal(ended.pixels, filled.pixels):
+            return ended
+    return None
+
+
+def _large_avif(data: bytes) -> Image.Image:
+    """Pillow's decoder stops at half of Pillow's limit, which is below a phone's 48 megapixels."""
+    import imagecodecs
+
+    samples = imagecodecs.avif_decode(data, index=0)
+    if samples.dtype != np.uint8:
+        twelve_bits = data[data.index(b"av1C") + 6] & 0x20
+        samples = (samples >> (4 if twelve_bits else 2)).astype(np.uint8)
+    return Image.fromarray(samples)
+
+
+def _deep_png(image: Image.Image, data: bytes) -> Image.Image:
+    """Pillow keeps only the high byte of colour, which is nearly empty for 12 bits stored in 16."""
+    if image.mode.startswith("I"):
+        colour, alpha = _deep_grey(image)
     else:
-        white = next((2.0**bits - 1 for bits in (8, 10, 12, 14, 16) if high < 2**bits), high)
-    scaled = (values.astype(np.float32) - low) * (255 / (white - low))
-    return np.rint(scaled, out=scaled).astype(np.uint8)
+        *_, plain = opening.png_without_metadata(data)
+        samples = cv2.imdecode(np.frombuffer(plain, np.uint8), cv2.IMREAD_UNCHANGED)
+        if samples is None:
+            raise OSError("its pixels fail their checksum")
+        colour, alpha = samples[..., 2::-1], samples[..., 3] if samples.shape[2] == 4 else None
+    white = None
+    for name, chunk in opening.png_chunks(data):
+        if name == b"sBIT" and 8 <= (bits := chunk[8]) <= 16:
+            # The standard shifts such samples to the top bits, but cameras often leave them low.
+            is_low = colour.max() < 2**bits and (colour % 2 ** (16 - bits)).any()
+            white = 2 ** (bits if is_low else 16) - 1
+    return Image.fromarray(depth.eight_bits(colour, alpha, white=white))
+
+
+def _deep_grey(image: Image.Image) -> tuple[Array, Array | None]:
+    """Its samples, and which of them are opaque."""
+    values = np.asarray(image)
+    if image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PPM"):
+        values = values.astype(np.uint16)
+    key = image.info.get("transparency")
+    return values[..., None], None if key is None else values != key
+
+
+def _finish(image: Image.Image, size: tuple[int, int], orientation: object, area: int) -> Picture:
+    """Flatten and reduce it, and only then apply its profile and turn it, which costs less."""
+    (width, height), profile = size, image.info.get("icc_profile")
+    image = _opaque(image)
+    if (shrink := math.sqrt(area / (width * height))) < 1:
+        small = resize(np.asarray(image), round(width * shrink), round(height * shrink))
+        if not profile and image.mode == "RGB" and orientation not in _UPRIGHT:
+            return Picture(small, size)
+        image = Image.frombytes(image.mode, small.shape[1::-1], small)
+    image = profiles.to_srgb(image, profile)
+    if orientation in _UPRIGHT:
+        image = image.transpose(_UPRIGHT[orientation])
+    pixels = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    return Picture(pixels, (height, width) if orientation in (5, 6, 7, 8) else size)
+
+
+def _opaque(image: Image.Image) -> Image.Image:
+    """In eight bits, as L, RGB or CMYK."""
+    if image.mode.startswith(("I", "F")):
+        return Image.fromarray(depth.eight_bits(*_deep_grey(image)))
+    if image.has_transparency_data:
+        is_grey = image.mode in ("L", "LA", "La")
+        layer = image.convert("LA" if is_grey else "RGBA")
+        image = Image.new("L" if is_grey else "RGB", image.size, "white")
+        image.paste(layer, mask=layer)
+    return image if image.mode in ("L", "RGB", "CMYK") else image.convert("RGB")

@@ -4,10 +4,12 @@ import contextlib
 import io
 import re
 import struct
+from collections.abc import Iterator
 from typing import IO
 
 from PIL import ExifTags, Image, ImageFile, JpegImagePlugin
 
+from coms_viz.data import limits
 from coms_viz.errors import InputError
 
 FORMATS = "JPEG, PNG, WebP, AVIF, HEIC, TIFF, GIF, BMP, JPEG 2000 or PPM"
@@ -24,12 +26,40 @@ _STARTS = {
     "PPM": rb"P[1-6f]\s+[#\d]",
 }
 _FRAME_MARKERS = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+_PNG_TEXT = (b"tEXt", b"zTXt", b"iTXt")
+_PNG_PICTURE = (b"IHDR", b"PLTE", b"tRNS", b"IDAT")
+_OTHERS = {
+    "JPEG XL": rb"\xff\x0a|....JXL ",
+    "Photoshop": rb"8BPS",
+    "OpenEXR": rb"v/1\x01",
+    "PostScript": rb"%!PS|\xc5\xd0\xd3\xc6",
+    "PDF": rb"%PDF",
+    "FITS": rb"SIMPLE  =",
+    "DICOM": rb".{128}DICM",
+    "HTML": rb"(?i)\s*<(!doctype html|html)",
+    "SVG": rb".*<svg",
+    "Git LFS pointer": rb"version https://git-lfs",
+}
 ORIENTATION = 274
 
 
 def format_of(head: bytes) -> str | None:
     """The format that a file's first 16 bytes announce."""
     return next((name for name, start in _STARTS.items() if re.match(start, head, re.S)), None)
+
+
+def why_unknown(data: bytes) -> str:
+    """The reason to give for a file of no format that is read."""
+    for name, start in _OTHERS.items():
+        if re.match(start, data[:1000], re.S):
+            return f"{name} files are not read. Images may be {FORMATS}."
+    return f"The file is damaged, or is not a {FORMATS} image."
+
+
+def check_size(width: int, height: int) -> None:
+    if width * height > limits.MAX_PIXELS:
+        most = limits.MAX_PIXELS // 10**6
+        raise InputError(f"The image has more than {most} megapixels. Reduce it first.")
 
 
 def open_image(stream: IO[bytes], kind: str) -> ImageFile.ImageFile:
@@ -61,6 +91,22 @@ def exif_of(image: Image.Image, *, details: bool = False) -> dict[int, object]:
     return tags
 
 
+def png_chunks(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
+    """Each chunk's name, and all of its bytes."""
+    start = 8
+    while start + 8 <= len(data):
+        length, name = struct.unpack_from(">I4s", data, start)
+        yield name, memoryview(data)[start : start + length + 12]
+        start += length + 12
+
+
+def png_without_metadata(data: bytes) -> Iterator[bytes]:
+    """The file without its text, which Pillow refuses when large, and then its picture alone."""
+    chunks, end = list(png_chunks(data)), b"\0\0\0\0IEND\xaeB`\x82"
+    yield b"".join([data[:8], *(chunk for name, chunk in chunks if name not in _PNG_TEXT)])
+    yield b"".join([data[:8], *(chunk for name, chunk in chunks if name in _PNG_PICTURE), end])
+
+
 class _Jpeg(JpegImagePlugin.JpegImageFile):
     """Pillow's reader checks the size as it parses, so it is shown a large photo as one pixel."""
 
@@ -78,7 +124,6 @@ class _Jpeg(JpegImagePlugin.JpegImageFile):
         self.fp = io.BytesIO(data[:place] + b"\0\1\0\1" + data[place + 4 :])
         super()._open()
         self.fp, self._size = stream, (width, height)
-        self.tile = [self.tile[0]._replace(extents=(0, 0, width, height))]
 
 
 def _jpeg_frame(stream: IO[bytes]) -> tuple[int, int, int, int]:
