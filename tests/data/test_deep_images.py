@@ -9,10 +9,10 @@ import pytest
 import tifffile
 from PIL import Image
 
-from coms_viz import InputError
+from coms_viz import InputError, open_dataset
 from coms_viz.data import images, limits
 from tests.data.pixels import GREY, gap
-from tests.pictures import encode, photo
+from tests.pictures import encode, photo, write_folder
 
 RGB = photo()
 
@@ -227,3 +227,23 @@ def test_sound_tiffs_that_are_not_read_are_not_called_damaged(monkeypatch):
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 100_000)
     with pytest.raises(InputError, match="bands unpack to more than"):
         images.decode(tiff(np.zeros((160, 320, 9), np.uint8), compression="zlib", **BANDS))
+
+
+def test_pages_and_bands_that_are_not_used_are_named(tmp_path):
+    pyramid = io.BytesIO()
+    with tifffile.TiffWriter(pyramid) as writer:
+        writer.write(with_alpha(RGB, 255))
+        writer.write(RGB[::2, ::2], subfiletype=1)
+    stack = np.stack([GREY] + [255 - GREY] * 4)
+    files = {
+        "stack.tif": tiff(stack),
+        "imagej.TIF": tiff(stack, imagej=True, truncate=True),
+        "bands.tiff": IN_COLOUR["five bands"](),
+        "pyramid.tif": pyramid.getvalue(),
+        "broken.tif": b"II*\0",
+    }
+    dataset = open_dataset(write_folder(tmp_path / "set", files))
+    pages, bands = dataset.remarks
+    assert "first page is used of imagej.TIF (5 pages), stack.tif (5 pages)." in pages
+    assert bands.endswith(" of bands.tiff (5 bands).")
+    assert gap(files["stack.tif"], GREY) == 0
