@@ -1,11 +1,10 @@
-"""RootSIFT on a grid at several scales, from filters run once over the whole image."""
+"""RootSIFT on a staggered grid at several scales, from filters run once over the whole image."""
 
 from dataclasses import dataclass
 from typing import ClassVar
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from coms_viz.arrays import Array, Indices, Matrix, Pixels, Vector
 from coms_viz.data import images
@@ -20,7 +19,7 @@ _TRIANGLE = np.array([0.25, 0.5, 0.25], np.float32)
 
 @dataclass(frozen=True)
 class Dense(Extractor):
-    dimensions: int = 64
+    dimensions: int = 60
     scales: int = 4  # cells of 4, 8, 16 and 32 pixels
 
     point_name: ClassVar[str] = "patch"
@@ -28,6 +27,10 @@ class Dense(Extractor):
         "lightness",
         "green to red",
         "blue to yellow",
+        "redder above",
+        "yellower above",
+        "spread of green to red",
+        "spread of blue to yellow",
         "contrast",
         "height in the photo",
         "distance from the centre line",
@@ -50,24 +53,16 @@ class Dense(Extractor):
         for scale in range(self.scales):
             if min(image.shape) < 2 * _SPAN:
                 break
-            cells, stride = _cells(image), max(4 >> scale, 1)
-            histograms, energy = _histograms(cells, stride)
-            x, y = _centres(cells.shape[1:], stride)
-            # Eight-bit colour keeps equal values exactly equal, so ranks see no rounding noise.
-            smooth = cv2.GaussianBlur(lab, (2 ** (scale + 1) + 1,) * 2, 0)
-            colour = smooth[(y * len(lab)).astype(int), (x * lab.shape[1]).astype(int)].T
+            cells = _cells(image)
+            rows, columns = _grid(cells.shape[1:], stride=max(4 >> scale, 1))
+            histograms, energy = _histograms(cells, rows, columns)
+            y = (rows.astype(np.float32) + _SPAN / 2) / cells.shape[1]
+            x = (columns.astype(np.float32) + _SPAN / 2) / cells.shape[2]
             size = np.full_like(x, scale)
             # All are brought to about the range of a principal component, -0.5 to 0.5.
             contrast = np.log(energy + 1e-5) / 12 + 0.5
-            added.append(
-                [
-                    *(colour / np.float32(255) - 0.5),
-                    contrast,
-                    0.5 - y,
-                    np.abs(x - 0.5),
-                    size / 4 - 0.4,
-                ]
-            )
+            position = [0.5 - y, np.abs(x - 0.5), size / 4 - 0.4]
+            added.append([*_colours(lab, x, y, reach=2**scale), contrast, *position])
             places.append([x, y, 2 * _CELLS * 2**size / pixels.shape[1]])
             values.append(histograms)
             image = _halve(image)
@@ -106,19 +101,36 @@ def _cells(image: Array) -> Array:
     return cells
 
 
-def _histograms(cells: Array, stride: int) -> tuple[Matrix, Vector]:
+def _grid(shape: tuple[int, ...], stride: int) -> tuple[Indices, Indices]:
+    """Patches' corners, on the black squares of a chessboard. The white ones would add nothing."""
+    down, across = (np.arange((side - _SPAN) // stride + 1) for side in shape)
+    rows, columns = np.nonzero((down[:, None] + across) % 2 == 0)
+    return rows * stride, columns * stride
+
+
+def _histograms(cells: Array, rows: Indices, columns: Indices) -> tuple[Matrix, Vector]:
     """(128, m) RootSIFT descriptors, and each one's mean gradient strength."""
-    windows = sliding_window_view(cells, (_SPAN, _SPAN), axis=(1, 2))[
-        :, ::stride, ::stride, ::2, ::2
-    ]
-    sums = windows.transpose(0, 3, 4, 1, 2).reshape(_DIRECTIONS * _CELLS**2, -1)
+    steps = np.arange(0, _SPAN, 2)
+    within = (steps[:, None] * cells.shape[2] + steps).reshape(-1, 1)
+    sums = cells.reshape(_DIRECTIONS, -1).take(within + rows * cells.shape[2] + columns, axis=1)
+    sums = sums.reshape(_DIRECTIONS * _CELLS**2, -1)
     energy = sums.sum(axis=0) / _CELLS**2
     return np.sqrt(sums / ((energy + _FAINT) * _CELLS**2)), energy
 
 
-def _centres(shape: tuple[int, ...], stride: int) -> tuple[Vector, Vector]:
-    down, across = (
-        (np.arange(0, side - _SPAN + 1, stride, dtype=np.float32) + _SPAN / 2) / side
-        for side in shape
+def _colours(lab: Pixels, x: Vector, y: Vector, reach: int) -> Matrix:
+    """(7, m): each patch's Lab colour, then how a and b change upward, and how they spread."""
+    rows, columns = (y * len(lab)).astype(int), (x * lab.shape[1]).astype(int)
+    # Whole numbers keep equal values exactly equal, so ranks see no rounding noise.
+    smooth = cv2.GaussianBlur(lab, (2 * reach + 1,) * 2, 0)
+    own, above, below = (
+        smooth[np.clip(rows + shift, 0, len(lab) - 1), columns].T.astype(np.float32)
+        for shift in (0, -reach, reach)
     )
-    return np.tile(across, len(down)), np.repeat(down, len(across))
+    side = 4 * reach + 1
+    sums, squares = (
+        total(lab, cv2.CV_64F, (side, side), normalize=False)[rows, columns, 1:].T
+        for total in (cv2.boxFilter, cv2.sqrBoxFilter)
+    )
+    spread = np.sqrt(side**2 * squares - sums**2) / side**2
+    return np.vstack([own / 255 - 0.5, (above - below)[1:] / 128, spread / 64], dtype=np.float32)

@@ -18,6 +18,7 @@ FORMAT_VERSION = 1
 def signatures_file(corpus: Corpus, presets: Sequence[Preset]) -> bytes:
     settings = {
         "preset": "+".join(preset.name for preset in presets),
+        "versions": {preset.name: preset.version for preset in presets},
         "descriptors": [
             {
                 "basis": preset.extractor.basis_name,

@@ -17,6 +17,7 @@ class Preset:
     extractor: Extractor
     coms: ComsEncoder
     hinge: bool = False  # the classical SVM, in place of the least-squares one
+    version: int = 1  # rises whenever its signatures change, so that files tell which rows mix
 
 
 PRESETS = {
@@ -33,7 +34,18 @@ PRESETS = {
             "dense",
             "Patches on a grid, with colour and position",
             Dense(),
-            ComsEncoder(bands=2, mirror=True, margins="rank", root=True, log=True, balance=1.4),
+            ComsEncoder(
+                bands=2,
+                mirror=True,
+                centre=True,
+                by_size=True,
+                bins=6,
+                margins="rank",
+                root=True,
+                log=True,
+                balance=1.4,
+            ),
+            version=2,
         ),
         Preset(
             "dino",

@@ -26,7 +26,7 @@ class ComsEncoder(Encoder):
     balance: float = 1.0  # multiplies MEDA, so that neither half drowns the other
 
     def encode(self, descriptors: Descriptors) -> Vector:
-        regions = self.regions(descriptors.spots.y)
+        regions = self.regions(descriptors.spots)
         shares = self._shares(descriptors, regions)
         scales = self.region_scales
         marginals = (np.sqrt(shares) if self.root else shares) * np.reshape(scales, (-1, 1, 1))
@@ -39,7 +39,7 @@ class ComsEncoder(Encoder):
         return np.concatenate([self.balance * marginals.ravel(), *copula], dtype=np.float32)
 
     def dependence(self, descriptors: Descriptors, regions: list[Mask]) -> list[Matrix]:
-        """Each region's correlation matrix. Bands share the whole image's normal scores."""
+        """Each region's correlation matrix. Regions share the whole image's normal scores."""
         rows = normal_scores(descriptors.values, margins=self.margins).T
         return [correlation(rows.T if part.all() else rows.compress(part, 1).T) for part in regions]
 
@@ -73,7 +73,7 @@ class ComsEncoder(Encoder):
         the normal scores held fixed. Each of the two sums to zero.
         """
         values, space = descriptors.values, descriptors.space
-        regions = self.regions(descriptors.spots.y)
+        regions = self.regions(descriptors.spots)
         shares = self._shares(descriptors, regions)
         by_share = self.balance * gradient[: shares.size].reshape(shares.shape)
         if self.root:

@@ -9,7 +9,7 @@ import numpy as np
 
 from coms_viz.arrays import Mask, Matrix, Vector
 from coms_viz.features.basis import Space
-from coms_viz.features.descriptors import Descriptors
+from coms_viz.features.descriptors import Descriptors, Spots
 
 MARGINALS, COPULA = "marginals", "copula"
 
@@ -38,6 +38,8 @@ class Encoder(ABC):
 
     bands: int = 1  # above 1, this many horizontal bands are described besides the whole image
     mirror: bool = False  # whether a picture and its mirror image get the same signature
+    centre: bool = False  # whether the central quarter is described too
+    by_size: bool = False  # whether the whole image is two regions: its finest patches, the others
 
     learns: ClassVar[bool] = False  # whether it needs `fit`, and so training images
 
@@ -53,19 +55,26 @@ class Encoder(ABC):
 
     @property
     def region_scales(self) -> tuple[float, ...]:
-        """The whole image counts as much as its bands together."""
-        return (1.0, *[self.bands**-0.5] * self.bands) if self.bands > 1 else (1.0,)
+        """The whole image counts as much as its bands together, and its centre half as much."""
+        whole = [0.5, 0.5] if self.by_size else [1.0]
+        bands = [1 / self.bands] * self.bands if self.bands > 1 else []
+        return tuple(weight**0.5 for weight in (*whole, *bands, *[0.5] * self.centre))
 
-    def regions(self, heights: Vector) -> list[Mask]:
-        """Which descriptors lie in each region. A nearly empty band borrows them all."""
-        everything = np.ones(len(heights), bool)
-        band = np.minimum((heights * self.bands).astype(int), self.bands - 1)
-        bands = [band == number for number in range(self.bands)] if self.bands > 1 else []
-        return [everything, *(inside if inside.sum() > 2 else everything for inside in bands)]
+    def regions(self, spots: Spots) -> list[Mask]:
+        """Which descriptors lie in each region. A nearly empty one borrows them all."""
+        everything = np.ones(len(spots.y), bool)
+        fine = spots.radius < 1.5 * spots.radius.min()
+        regions = [fine, ~fine] if self.by_size else [everything]
+        if self.bands > 1:
+            band = np.minimum((spots.y * self.bands).astype(int), self.bands - 1)
+            regions += [band == number for number in range(self.bands)]
+        if self.centre:
+            regions.append(np.maximum(np.abs(spots.x - 0.5), np.abs(spots.y - 0.5)) < 0.25)
+        return [inside if inside.sum() > 2 else everything for inside in regions]
 
     def pooled(self, descriptors: Descriptors) -> tuple[Matrix, list[Mask]]:
         """The values to sum up, with their mirror images if asked for, and their regions."""
-        values, heights = descriptors.values, descriptors.spots.y
+        values, regions = descriptors.values, self.regions(descriptors.spots)
         if self.mirror and descriptors.space.odd.any():
-            values, heights = np.vstack([values, descriptors.mirrored()]), np.tile(heights, 2)
-        return values, self.regions(heights)
+            return np.vstack([values, descriptors.mirrored()]), [np.tile(r, 2) for r in regions]
+        return values, regions

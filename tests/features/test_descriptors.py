@@ -55,13 +55,28 @@ def test_dense_descriptors_agree_with_opencv_s_sift():
 
 def test_a_mirror_flips_the_odd_dense_dimensions_and_no_other():
     pixels = photo(0, (256, 256))
-    grid = slice(-700, None)  # the coarser scales
+    grid = slice(-350, None)  # the coarser scales
     original, flipped = (describe(p, "dense")[grid] for p in (pixels, pixels[:, ::-1]))
-    assert original.space.odd.sum() in range(28, 37)
+    assert original.space.odd.sum() in range(24, 33)
     np.testing.assert_allclose(
-        original.mirrored()[:, :64].mean(0), flipped.values[:, :64].mean(0), atol=0.02
+        original.mirrored()[:, :60].mean(0), flipped.values[:, :60].mean(0), atol=0.02
     )
-    assert original.space.names[64:66] == ("lightness", "green to red")
+    assert original.space.names[60:62] == ("lightness", "green to red")
+
+
+def test_dense_colours_are_those_of_each_patch():
+    lab = cv2.cvtColor(photo(0, (64, 64)), cv2.COLOR_RGB2Lab)
+    (found,) = dense._colours(lab, np.array([20.5 / 64]), np.array([30.5 / 64]), reach=2).T
+    smooth = cv2.GaussianBlur(lab, (5, 5), 0).astype(float)
+    np.testing.assert_allclose(found[:3], smooth[30, 20] / 255 - 0.5, atol=1e-6)
+    np.testing.assert_allclose(128 * found[3:5], (smooth[28, 20] - smooth[32, 20])[1:])
+    np.testing.assert_allclose(64 * found[5:], lab[26:35, 16:25, 1:].std(axis=(0, 1)), rtol=1e-5)
+
+
+def test_a_grey_picture_has_no_colour_for_ranks_to_see():
+    found = describe(np.repeat(photo()[..., :1], 3, axis=2), "dense")
+    constant = np.array(found.space.names)[np.ptp(found.values, axis=0) == 0]
+    assert tuple(constant) == dense.Dense.added_names[1:7]
 
 
 def test_the_basis_is_scikit_learn_s_pca():

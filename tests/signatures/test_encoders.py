@@ -89,12 +89,18 @@ def test_log_r_keeps_the_log_euclidean_distance_and_can_be_undone():
     np.testing.assert_allclose(matrices.unpack(packed, 3, log=True), [a, b], atol=1e-6)
 
 
-def test_each_band_sees_its_own_descriptors():
-    descriptors, encoder = cv.describe(photo(), "dense"), ComsEncoder(bands=2, margins="rank")
+def test_each_region_sees_its_own_descriptors():
+    descriptors = cv.describe(photo(), "dense")
+    encoder = ComsEncoder(bands=2, centre=True, by_size=True, margins="rank")
     marginals, copula = encoder.parts(descriptors.space)
-    found = list(kernels.correlations(encoder.encode(descriptors)[None, marginals.size :], copula))
-    scores = cv.normal_scores(descriptors.values, margins="rank")[descriptors.spots.y >= 0.5]
-    np.testing.assert_allclose(found[2][0], np.corrcoef(scores.T), atol=1e-3)
+    found = kernels.correlations(encoder.encode(descriptors)[None, marginals.size :], copula)
+    scores, spots = cv.normal_scores(descriptors.values, margins="rank"), descriptors.spots
+    fine = spots.radius == spots.radius.min()
+    central = (abs(spots.x - 0.5) < 0.25) & (abs(spots.y - 0.5) < 0.25)
+    regions = (fine, ~fine, spots.y < 0.5, spots.y >= 0.5, central)
+    for (matrix,), region in zip(found, regions, strict=True):
+        expected = np.corrcoef(scores[region, :-1].T)  # the last dimension is the size itself
+        np.testing.assert_allclose(matrix[:-1, :-1], expected, atol=1e-3)
 
 
 def test_a_dense_signature_is_nearly_that_of_the_mirror_image():
@@ -178,7 +184,7 @@ def test_the_estimators_work_in_a_grid_search(estimator):
 
 @given(st.integers(1, 12), st.data())
 def test_degenerate_descriptor_sets_give_finite_signatures(count, data):
-    base = cv.describe(photo(), "dense")[np.arange(count) * 200]
+    base = cv.describe(photo(), "dense")[np.arange(count) * 100]
     values = data.draw(
         arrays(np.float32, (count, 71), elements=st.sampled_from([0, 0.25, -1, 2.0**40]))
     )

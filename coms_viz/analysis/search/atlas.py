@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coms_viz.analysis.search.neighbours import compress
+from coms_viz.analysis.search.geometry import Geometry
 from coms_viz.arrays import Array, Indices, Matrix
 from coms_viz.pipeline.cache import Cache
 from coms_viz.pipeline.corpus import Corpus
@@ -36,7 +36,7 @@ class Atlas:
 def make_atlas(corpus: Corpus, progress: Progress = silent) -> Atlas:
     def draw() -> dict[str, Array]:
         progress("Compressing signatures", 0, 3)
-        points = compress(corpus.vectors)
+        points = Geometry(corpus).compressed()
         landmarks = points[corpus.by_content[:_LANDMARKS]]
         progress("Laying out the map", 1, 3)
         layout = _layout(landmarks)

@@ -6,36 +6,33 @@ from typing import Literal
 import numpy as np
 
 from coms_viz.analysis.evaluation.models import Setup
+from coms_viz.analysis.search.geometry import Geometry, row_blocks
 from coms_viz.arrays import Array, Indices, Matrix, Vector
 from coms_viz.errors import InputError, lookup
-from coms_viz.features.patches import unit_rows
 from coms_viz.pipeline.corpus import Corpus
 from coms_viz.progress import Progress, silent
-from coms_viz.signatures.encoder import COPULA, MARGINALS, columns
-from coms_viz.signatures.kernels import squared_distances, widen
+from coms_viz.signatures.encoder import COPULA, MARGINALS
+from coms_viz.signatures.kernels import squared_distances
 from coms_viz.signatures.methods import Classifier
 
 RankBy = Literal["both", "marginals", "copula"]
-_BLOCK, _SAMPLE, _BACKGROUND = 1024, 500, 1000
+_BACKGROUND = 1000
 
 
 class Index:
-    """Distances from a signature to every row of a table, in units of the usual distance."""
+    """Distances from a signature to every row of a table. Between unrelated rows it is about 1."""
 
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
-        self._spans = columns(corpus.parts)
-        sample = self._prepared(corpus.vectors[corpus.by_content[:: -(-len(corpus) // _SAMPLE)]])
-        self._units = [
-            max(2 * float(part.var(axis=0).sum()), 1e-6) if len(part) > 1 else 1 for part in sample
-        ]
+        self._geometry = Geometry(corpus)
 
     def by_part(self, queries: Matrix) -> Array:
         """(parts, queries, rows) squared distances."""
-        asked, blocks = self._prepared(queries), []
-        for start in range(0, len(self.corpus), _BLOCK):
-            rows = self._prepared(self.corpus.vectors[start : start + _BLOCK])
-            blocks.append([squared_distances(a, b).T for a, b in zip(rows, asked, strict=True)])
+        asked = self._geometry.directions(queries)
+        blocks = [
+            [squared_distances(a, b).T / 2 for a, b in zip(rows, asked, strict=True)]
+            for rows in map(self._geometry.directions, row_blocks(self.corpus.vectors))
+        ]
         return np.concatenate(blocks, axis=2)
 
     def combine(self, by_part: Array, by: RankBy = "both") -> Matrix:
@@ -44,21 +41,13 @@ class Index:
         )
         if not weights.any():
             raise InputError(f"Rank by {MARGINALS}, {COPULA} or both.")
-        return np.sqrt(np.tensordot(weights / weights.sum() / self._units, by_part, 1))
+        return np.sqrt(np.tensordot(weights / weights.sum(), by_part, 1))
 
     def rank(self, query: Vector, by: RankBy = "both") -> tuple[Indices, Vector]:
         """Every row, nearest first, with its distance."""
         distances = self.combine(self.by_part(query[None]), by)[0]
         order = np.argsort(distances, kind="stable")
         return order, distances[order]
-
-    def _prepared(self, vectors: Matrix) -> list[Matrix]:
-        """The copula counts by direction alone: its length mostly tells how plain a picture is."""
-        blocks = [widen(vectors[:, span]) for span in self._spans]
-        return [
-            unit_rows(b) if p.name == COPULA else b
-            for b, p in zip(blocks, self.corpus.parts, strict=True)
-        ]
 
 
 def labelled_as(corpus: Corpus, concept: str) -> tuple[list[int], list[int]]:
