@@ -12,7 +12,8 @@ from pathlib import Path
 
 from coms_viz.data import images, kinds, video
 from coms_viz.data.files import File, clean_path, natural_key, single_file
-from coms_viz.data.folders import Layout, Side, archive_folder, prefix_labels, some
+from coms_viz.data.folders import Layout, Side, archive_folder, prefix_labels
+from coms_viz.data.text import some
 from coms_viz.data.listing import check_count, in_order, list_files
 from coms_viz.data.video import Shot
 from coms_viz.errors import InputError

@@ -9,6 +9,7 @@ from itertools import takewhile
 from typing import Literal
 
 from coms_viz.data.files import natural_key
+from coms_viz.data.text import some
 from coms_viz.errors import InputError
 
 Side = Literal["train", "test"]
@@ -135,12 +136,6 @@ def sides_of(roles: Collection[Role | None], tested: bool) -> dict[Role | None, 
 def shared_start(folders: Iterable[Sequence[str]]) -> int:
     """How many leading parts all these folders have in common."""
     return len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*folders, strict=False))))
-
-
-def some(names: Sequence[str], most: int = 3) -> str:
-    """The first few names, for a sentence."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
 
 
 def _folder_of(path: str) -> _Folder:

@@ -178,6 +178,8 @@ def _fault(entry: zipfile.ZipInfo) -> str | None:
     if entry.compress_type not in _METHODS:
         method = "Deflate64" if entry.compress_type == 9 else f"method {entry.compress_type}"
         return f"It is packed by {method}, which cannot be read in place. {_UNPACK}"
+    if entry.file_size > limits.MAX_FILE_BYTES:
+        return f"The file is larger than {limits.MAX_FILE_BYTES // limits.GB} GB. {_UNPACK}"
     if entry.file_size > max(limits.MAX_SWOLLEN_BYTES, limits.MAX_SWELLING * entry.compress_size):
         return (
             f"It unpacks to {entry.file_size // 10**6:,} MB, over {limits.MAX_SWELLING} times its"
