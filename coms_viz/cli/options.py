@@ -1,11 +1,15 @@
 """Arguments that several commands share, and what they open."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from coms_viz.cli.output import remark
+from coms_viz.data.cells import LABEL_SEPARATORS
 from coms_viz.data.dataset import Dataset
 from coms_viz.pipeline.corpus import Corpus, corpus_of
 from coms_viz.pipeline.loading import open_dataset
@@ -21,10 +25,11 @@ PresetName = Annotated[
 Labels = Annotated[
     str | None,
     Option(
+        metavar="SHEET",
         help=(
-            'A CSV of file and label, or "prefixes" for names like coast_12.jpg. By default,'
-            " folders."
-        )
+            'A CSV, JSON Lines file or workbook, or "prefixes" for names like coast_12.jpg.'
+            " By default, folders."
+        ),
     ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -37,6 +42,51 @@ TestCount = Annotated[int | None, Option(help="Test on this many images of each 
 Folds = Annotated[int | None, Option(help="Cross-validate with this many folds.")]
 Splits = Annotated[int | None, Option(help="The number of random splits; 3 if a count is given.")]
 Top = Annotated[int, Option(min=1, help="How many to list.")]
+
+# The keywords of open_dataset that `labelled` adds to a command.
+_READING: dict[str, tuple[object, str, str]] = {
+    "file_column": (str | None, "COLUMN", "The sheet's column that names the files."),
+    "label_column": (str | None, "COLUMNS", "The columns that give labels, as A,B; or none."),
+    "split_column": (str | None, "COLUMN", "The column that says train or test; or none."),
+    "label_separator": (str | None, "NAME", f"Within a cell: {', '.join(LABEL_SEPARATORS)}."),
+    "keep_case": (bool, "", "Keep labels apart that differ only in letter case."),
+    "encoding": (str | None, "NAME", "The sheet's encoding, such as cp1250."),
+    "worksheet": (str | None, "NAME", "The workbook's worksheet to read."),
+    "folder_level": (int | None, "N", "Which folders are the classes; 1 is the outermost."),
+    "name_encoding": (str | None, "NAME", "The encoding of file names that are not UTF-8."),
+}
+
+
+class _Labelling(str):
+    """The value of --labels, carrying the options that say how to read the dataset."""
+
+    reading: dict[str, Any]
+
+
+def labelled(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options of `_READING` to a command. They travel in `labels`, on to `opened`."""
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        labels = _Labelling(arguments.pop("labels") or "")
+        labels.reading = {name: arguments.pop(name) for name in _READING}
+        command(labels=labels, **arguments)
+
+    own = inspect.signature(command)
+    added = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=False if kind is bool else None,
+            annotation=Annotated[
+                kind, Option(f"--{name.replace('_', '-')}", metavar=metavar or None, help=text)
+            ],
+        )
+        for name, (kind, metavar, text) in _READING.items()
+    ]
+    vars(run)["__signature__"] = own.replace(parameters=[*own.parameters.values(), *added])
+    run.__annotations__ = command.__annotations__ | {one.name: one.annotation for one in added}
+    return run
 
 
 def presets_named(name: str) -> tuple[Preset, ...]:
@@ -55,7 +105,8 @@ def method_names(listed: str) -> list[str]:
 
 
 def opened(location: Path, labels: str | None, progress: Progress) -> Dataset:
-    return open_dataset(location, labels, progress=progress)
+    reading = labels.reading if isinstance(labels, _Labelling) else {}
+    return open_dataset(location, str(labels) if labels else None, progress=progress, **reading)
 
 
 def load_corpus(

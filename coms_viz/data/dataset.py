@@ -13,12 +13,12 @@ from pathlib import Path
 from coms_viz.data import images, kinds, video
 from coms_viz.data.files import File, clean_path, natural_key, single_file
 from coms_viz.data.folders import Layout, Side, archive_folder, prefix_labels
-from coms_viz.data.text import some
 from coms_viz.data.listing import check_count, in_order, list_files
+from coms_viz.data.sheets.columns import Value
+from coms_viz.data.text import some
 from coms_viz.data.video import Shot
 from coms_viz.errors import InputError
 
-Value = str | float  # of one file in one column; a date is text in ISO form
 _PICTURES = ("image", "video", "picture")
 
 
@@ -114,10 +114,11 @@ class Dataset:
         if self.layout and self.folder_level is None and not self.label_report:
             notes += self.layout.notes
         if self.sheets:
+            first = self.sheets[0].path.rpartition("/")[2]
             names = some([sheet.path for sheet in self.sheets])
             notes.append(
                 f"The dataset holds {names}, which may give labels and other columns."
-                f" Choose it under Labels, or add: --labels {self.sheets[0].path}"
+                f" Choose it under Labels, or add: --labels {first}"
             )
         if self.offers_prefixes:
             notes.append(

@@ -48,7 +48,7 @@ def item_rows(item: Item, **columns: object) -> list[Row]:
 
 
 def outcome_rows(dataset: Dataset) -> list[Row]:
-    """What the last table of labels did, itself in the form that loads back as labels."""
+    """What the last sheet of labels did, itself in the form that loads back as labels."""
     report, items = dataset.label_report, dataset.by_path
     assert report
     outcomes = {path: f"was {', '.join(old) or 'unlabelled'}" for path, old, _ in report.changes}

@@ -1,215 +1,296 @@
-"""Labels from a table of files and labels, as people really save it."""
+"""A sheet laid over a dataset: labels, the split and other columns for each file."""
 
-import csv
-import io
-import os
-import re
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 
-from coms_viz.data import limits
+from coms_viz.data import cells, roles
 from coms_viz.data.dataset import Dataset, Item, LabelReport
-from coms_viz.data.exports import unescape_cell
-from coms_viz.data.files import clean_path, natural_key
-from coms_viz.data.folders import shared_start
+from coms_viz.data.files import File, natural_key
+from coms_viz.data.finder import Finder
+from coms_viz.data.folders import Side, sides_of
+from coms_viz.data.sheets.columns import Column, Value
+from coms_viz.data.sheets.reading import Sheet, read_sheet
+from coms_viz.data.text import some
 from coms_viz.errors import InputError
 
-_SEPARATORS = ",;\t| "
-_FILE_HEADER = re.compile(r"(file|image|img|photo|picture|shot)?s?(name|path|file|id)?s?")
-_LABEL_HEADER = re.compile(r"(label|class|classe|category|categorie|concept|tag)s?(name)?s?\d*")
-_NO_VALUE = {"", "n/a", "#n/a", "na", "nan", "null", "-"}
+NONE = "none"  # as a choice of column
 
 
-class _Finder:
-    """Finds items by path, by any ending of a path, or without the extension."""
+@dataclass(frozen=True)
+class Choices:
+    """How to read a sheet. What is not chosen is inferred."""
 
-    def __init__(self, items: Sequence[Item]) -> None:
-        self.exact: dict[str, set[int]] = defaultdict(set)
-        self.loose: dict[str, set[int]] = defaultdict(set)
-        self.items = items
-        for index, item in enumerate(items):
-            for path in {item.path, item.file.path}:  # a video's name stands for all its shots
-                self.exact[path].add(index)
-                for ending in self._endings(path):
-                    self.loose[ending].add(index)
-                    if not item.shot or path == item.file.path:
-                        self.loose[os.path.splitext(ending)[0]].add(index)
+    file_column: str | None = None
+    label_column: str | tuple[str, ...] | None = None
+    split_column: str | None = None
+    label_separator: str | None = None
+    keep_case: bool = False
+    encoding: str | None = None
+    worksheet: str | None = None
 
-    @staticmethod
-    def _endings(path: str) -> list[str]:
-        parts = _tidy(path).casefold().split("/")
-        return ["/".join(parts[start:]) for start in range(len(parts))]
 
-    def find(self, cell: str) -> set[int]:
-        path = clean_path(unescape_cell(cell))
-        if path in self.exact:
-            return self.exact[path]
-        endings = self._endings(clean_path(unescape_cell(cell.strip())))
-        for ending in endings:
-            found = self.loose.get(ending, set())
-            if ending != endings[0]:
-                # Extra folders may precede a whole path, but cat/1.jpg must not match dog/1.jpg.
-                found = {i for i in found if ending in self._whole(self.items[i])}
-            if found:
-                return found
-        return set()
+class Reading:
+    """What a sheet means for a dataset. Each part is worked out, or refused, when asked for."""
 
-    def _whole(self, item: Item) -> set[str]:
-        shared = self.wrapper
-        paths = {_tidy(path).casefold() for path in (item.path, item.file.path)}
-        return paths | {path.removeprefix(shared) for path in paths}
+    def __init__(
+        self, dataset: Dataset, file: File | bytes, choices: Choices | None = None
+    ) -> None:
+        self.dataset, self.choices, self._source = dataset, choices or Choices(), file
+        self.name = file.path if isinstance(file, File) else "The sheet"
+        self._folder = self.name.rpartition("/")[0]
+        self._finder = Finder([(item.path, item.file.path) for item in dataset.items], self._folder)
 
     @cached_property
-    def wrapper(self) -> str:
-        folders = [item.path.split("/")[:-1] for item in self.items]
-        return "".join(f"{_tidy(part).casefold()}/" for part in folders[0][: shared_start(folders)])
-
-
-def apply_table(dataset: Dataset, table: bytes) -> Dataset:
-    """Lay a CSV over a dataset's labels. Repeated rows, or ";" in a cell, give several."""
-    finder = _Finder(dataset.items)
-    rows = _rows(table, finder)
-    header, file_column, label_columns = _columns(rows, finder)
-    known = dataset.class_counts
-    given: dict[int, list[str]] = {}
-    unmatched = []
-    for line, cells in rows:
-        name = cells[file_column] if file_column < len(cells) else ""
-        if line <= header[0] or not name.strip() or cells == header[1]:
-            continue
-        found = finder.find(name)
-        files = sorted({dataset.items[index].file.path for index in found})
-        if len(files) > 1:
-            raise InputError(
-                f"Line {line} of the table names '{name}', which could be {files[0]} or {files[1]}."
-                " Write its folder and extension too."
-            )
-        if not found:
-            unmatched.append(name.strip())
-            continue
-        if header[1] and any(cell.strip() for cell in cells[len(header[1]) :]):
-            if label_columns[-1] != len(header[1]) - 1:
-                raise InputError(f"Line {line} has more cells than the header. Quote its commas.")
-            extra = cells[len(header[1]) :]
-        else:
-            extra = []
-        written = [cells[column] for column in label_columns if column < len(cells)] + extra
-        for index in found:
-            given.setdefault(index, []).extend(n for cell in written for n in _split(cell, known))
-    if not any(given.values()):
-        raise InputError("The table's label column is empty.")
-    spelling = _spellings((name for names in given.values() for name in names), known)
-    labels = [
-        tuple(dict.fromkeys(spelling[name] for name in given[index]))
-        if index in given
-        else item.labels
-        for index, item in enumerate(dataset.items)
-    ]
-    pairs = zip(dataset.items, labels, strict=True)
-    unlisted = [item.path for index, item in enumerate(dataset.items) if index not in given]
-    if dataset.label_report:
-        unlisted = sorted({*unlisted} & {*dataset.label_report.files_without_row}, key=natural_key)
-    report = LabelReport(
-        tuple(unmatched),
-        tuple(unlisted),
-        tuple((item.path, item.labels, new) for item, new in pairs if set(new) != set(item.labels)),
-        tuple(sorted({*spelling.values()} - {*known})) if known else (),
-    )
-    return replace(dataset.with_labels(labels), label_report=report)
-
-
-def _tidy(text: str) -> str:
-    visible = re.sub("[\0\u200b\ufeff]", "", text)
-    return unicodedata.normalize("NFC", " ".join(visible.split()))
-
-
-def _rows(table: bytes, finder: _Finder) -> list[tuple[int, list[str]]]:
-    """Numbered rows, split by whichever separator lets the most cells name files."""
-    from bs4.dammit import UnicodeDammit
-
-    if len(table) > limits.MAX_SHEET_BYTES:
-        raise InputError(f"The table is larger than {limits.MAX_SHEET_BYTES // 10**6} MB.")
-    if table.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise InputError("The table is a workbook. Save it as CSV.")
-    text = UnicodeDammit(table, user_encodings=["utf-8", "windows-1252"]).unicode_markup
-
-    def split(separator: str) -> Iterator[tuple[int, list[str]]]:
-        source = io.StringIO(text, newline="")
-        reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
-        return ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
-
-    def named_files(separator: str) -> int:
-        rows = (cells for _, cells in islice(split(separator), 2000) if len(cells) > 1)
-        return sum(any(map(finder.find, cells)) for cells in rows)
-
-    try:
-        separator = max(_SEPARATORS, key=named_files)
-        if not named_files(separator):
-            example = finder.items[0].path if finder.items else "coast/1.jpg"
-            raise InputError(
-                "No row of the table names a file of the dataset and a label, as in:"
-                f" {example},coast"
-            )
-        rows = list(split(separator))
-    except csv.Error as error:
-        raise InputError(f"The table is not valid CSV ({error}).") from error
-    for line, cells in rows:
-        swallowed = (part for cell in cells if "\n" in cell for part in cell.splitlines()[1:])
-        if any(finder.find(part.split(separator)[0]) for part in swallowed):
-            raise InputError(
-                f"A quotation mark above line {line + 1} of the table is never closed."
-            )
-    return rows
-
-
-def _columns(
-    rows: list[tuple[int, list[str]]], finder: _Finder
-) -> tuple[tuple[int, list[str]], int, list[int]]:
-    """The header (line 0 if there is none), the column of files and the columns of labels."""
-    hits = Counter(
-        column for _, cells in rows[:2000] for column, cell in enumerate(cells) if finder.find(cell)
-    )
-    first = next(
-        at for at, (_, cells) in enumerate(rows) if len(cells) > 1 and any(map(finder.find, cells))
-    )
-    for line, cells in reversed(rows[:first]):
-        names = [re.sub(r"[\W_]", "", cell.casefold()) for cell in cells]
-        labels = [column for column, name in enumerate(names) if _LABEL_HEADER.fullmatch(name)]
-        files = [column for column in hits if column not in labels and column < len(names)]
-        if labels and files:
-            titled = [c for c in files if _FILE_HEADER.fullmatch(names[c]) and names[c] != "id"]
-            return (line, cells), max(sorted(titled or files), key=hits.__getitem__), labels
-    file_column = max(hits, key=lambda column: (hits[column], -column))
-    filled = {c for _, cells in rows[first:] for c, cell in enumerate(cells) if cell.strip()}
-    others = sorted(filled - {file_column})
-    if len(others) != 1:
-        raise InputError(
-            "It is unclear which column holds the labels. Head it with the word label."
+    def sheet(self) -> Sheet:
+        return read_sheet(
+            self._source.read() if isinstance(self._source, File) else self._source,
+            encoding=self.choices.encoding,
+            worksheet=self.choices.worksheet,
+            clues=roles.clues_for(self._finder),
         )
-    # A row above the first match is a header unless it looks like a file's name.
-    titles = [
-        line
-        for line, cells in rows[:first]
-        if not re.search(r"\.\w{3,4}\b", "".join(cells[file_column : file_column + 1]))
-    ]
-    return (max(titles, default=0), []), file_column, others
+
+    @cached_property
+    def file_column(self) -> Column:
+        chosen = self.choices.file_column
+        column = (
+            self.sheet.column(chosen) if chosen else roles.file_column(self.sheet, self._finder)
+        )
+        if not column or not any(map(self._finder.find, column.cells)):
+            where = f"the column '{column.name}'" if column else "the sheet"
+            example = self.dataset.items[0].path if self.dataset.items else "coast/1.jpg"
+            raise InputError(
+                f"No row of {where} names a file of the dataset, such as {example}."
+                f" It was read as {self.sheet.form}."
+            )
+        if len(self.sheet.columns) == 1:
+            raise InputError("The sheet only lists files. Add a column, such as label.")
+        return column
+
+    @cached_property
+    def matches(self) -> dict[int, Sequence[int]]:
+        """For each row that names a file, its items."""
+        matches, items = {}, self.dataset.items
+        for row, name in enumerate(self.file_column.cells):
+            if found := self._finder.find(name):
+                first = items[found[0]].file.path
+                if other := next((p for i in found if (p := items[i].file.path) != first), None):
+                    raise InputError(
+                        f"Line {self.sheet.lines[row]} of the sheet names '{name}', which could be"
+                        f" {first} or {other}. Write its folder and extension too."
+                    )
+                matches[row] = found
+        return matches
+
+    @cached_property
+    def split_column(self) -> Column | None:
+        if chosen := self.choices.split_column:
+            return next(iter(self._chosen(chosen)), None)
+        labels = self._chosen(self.choices.label_column or NONE)
+        return roles.split_column([column for column in self._rest if column not in labels])
+
+    @cached_property
+    def label_columns(self) -> list[Column]:
+        if chosen := self.choices.label_column:
+            return self._chosen(chosen)
+        free = [column for column in self._rest if column is not self.split_column]
+        return roles.label_columns(free, self.dataset.class_counts)
+
+    @cached_property
+    def label_separator(self) -> str:
+        known = self.dataset.class_counts
+        found = (cells.separator_of(column, known) for column in self.label_columns[:1])
+        return self.choices.label_separator or next(found, "semicolon")
+
+    @cached_property
+    def result(self) -> Dataset:
+        dataset, labels, sides = self.dataset, self._labels, self._sides
+        items = tuple(
+            Item(item.file, labels.get(at, item.labels), sides.get(at, item.side), item.shot)
+            for at, item in enumerate(dataset.items)
+        )
+        columns = dict(dataset.columns)
+        for name, values in self._columns.items():
+            columns[name] = {**columns.get(name, {}), **values}
+        key = hashlib.sha256(ascii((dataset.columns_key, self._columns)).encode()).hexdigest()
+        used = self.name if self._source in dataset.sheets else None
+        report = self._report(items)
+        return dataset.with_same_files(
+            items=items,
+            label_report=report,
+            columns=columns,
+            columns_key=key,
+            remarks=(*dataset.remarks, *self.notes),
+            sheets=tuple(sheet for sheet in dataset.sheets if sheet.path != used),
+            skipped=tuple(entry for entry in dataset.skipped if entry.path != used),
+        )
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What it was understood as, and then each doubt."""
+        return (self._summary, *self.doubts)
+
+    @cached_property
+    def doubts(self) -> tuple[str, ...]:
+        notes = [*self.sheet.remarks, *(c.doubt for c in self._others if c.doubt)]
+        if not roles.is_one_hot(self.label_columns):
+            for column in self.label_columns:
+                notes += cells.doubts_about(column, self.label_separator, self.dataset.class_counts)
+        if merged := [f"'{a}' as '{b}'" for a, b in self._spelling.items() if a != b]:
+            notes.append(f"Letter case is ignored, which reads {some(merged)}.")
+        if split := self.split_column:
+            notes += self._split_notes(split)
+        for column in self._others:
+            if self._values(column) != self._values(column, last=True):
+                notes.append(f"Rows for one file differ in '{column.name}'. The first one counts.")
+        unmatched, skipped = self.unmatched
+        if nameless := [
+            str(line)
+            for line, name in zip(self.sheet.lines, self.file_column.cells, strict=True)
+            if not name.strip()
+        ]:
+            notes.append(f"Lines that name no file are left out: {some(nameless)}.")
+        for what, names in (
+            ("Rows that match no file", unmatched),
+            ("Rows for files that were skipped", skipped),
+        ):
+            notes += [f"{what}: {some(names)}."] * bool(names)
+        return tuple(notes)
+
+    @cached_property
+    def unmatched(self) -> tuple[list[str], list[str]]:
+        """The names that match no file, and those that match one that was skipped."""
+        rows = enumerate(self.file_column.cells)
+        names = [name.strip() for row, name in rows if row not in self.matches and name.strip()]
+        skipped = Finder([(entry.path, entry.path) for entry in self.dataset.skipped], self._folder)
+        return [n for n in names if not skipped.find(n)], [n for n in names if skipped.find(n)]
+
+    @cached_property
+    def _matched(self) -> Sheet:
+        """Units and totals name no file, so they don't spoil the kinds of these columns."""
+        return self.sheet.only(list(self.matches))
+
+    @cached_property
+    def _rest(self) -> list[Column]:
+        headed = any(column.title for column in self.sheet.columns)
+        return [
+            column
+            for column, whole in zip(self._matched.columns, self.sheet.columns, strict=True)
+            if whole is not self.file_column
+            and not (roles.is_index(whole) and (headed or len(self.sheet.columns) > 2))
+        ]
+
+    @cached_property
+    def _others(self) -> list[Column]:
+        return [c for c in self._rest if c not in self.label_columns and c.distinct]
+
+    def _chosen(self, names: str | Sequence[str]) -> list[Column]:
+        if isinstance(names, str):
+            exists = any(column.name == names for column in self.sheet.columns)
+            names = [names] if exists else [] if names == NONE else names.split(",")
+        return [self._matched.column(name) for name in names]
+
+    @cached_property
+    def _written(self) -> list[list[str]]:
+        """Each matched row's labels, as they are spelled."""
+        columns, known = self.label_columns, self.dataset.class_counts
+        if roles.is_one_hot(columns):
+            found = [[[c.title] * on for on in roles.flags_in(c)] for c in columns]
+        else:
+            found = [cells.labels_in(column, self.label_separator, known) for column in columns]
+        rows = [[name for names in row for name in names] for row in zip(*found, strict=True)]
+        if columns and not any(rows):
+            raise InputError(
+                f"The sheet's label column is empty. To use its other columns, remove"
+                f" '{columns[0].name}' or choose no label column."
+            )
+        return rows
+
+    @cached_property
+    def _spelling(self) -> dict[str, str]:
+        names = (name for row in self._written for name in row)
+        return {} if self.choices.keep_case else cells.spellings(names, self.dataset.class_counts)
+
+    @cached_property
+    def _labels(self) -> dict[int, tuple[str, ...]]:
+        given: dict[int, list[str]] = {}
+        for found, names in zip(self.matches.values(), self._written, strict=False):
+            for index in found:
+                given.setdefault(index, []).extend(self._spelling.get(n, n) for n in names)
+        return {index: tuple(dict.fromkeys(names)) for index, names in given.items()}
+
+    @cached_property
+    def _sides(self) -> dict[int, Side | None]:
+        if not self.split_column:
+            return {}
+        rows = zip(self.matches.values(), roles.roles_in(self.split_column), strict=True)
+        given = {index: role for found, role in reversed(list(rows)) for index in found}
+        items = self.dataset.items
+        tested = any(self._labels.get(i, items[i].labels) for i in given if given[i] == "tes")
+        sides = sides_of(set(given.values()), tested)
+        return {index: sides.get(role) for index, role in given.items()} if sides else {}
+
+    def _split_notes(self, column: Column) -> list[str]:
+        if not self._sides:
+            return [f"The column '{column.name}' is not the split: it lacks train, or test or val."]
+        rows = zip(column.cells, roles.roles_in(column), self.matches.values(), strict=True)
+        read = {cell.strip(): (role, self._sides[found[0]]) for cell, role, found in rows}
+        return [
+            f"Files marked '{cell}' in '{column.name}' are on "
+            + (f"the {side} side." if side else "neither side.")
+            for cell, (role, side) in read.items()
+            if role in ("val", None)
+        ][:5]
+
+    def _values(self, column: Column, last: bool = False) -> dict[int, Value]:
+        rows = list(zip(self.matches.values(), column.values, strict=True))
+        rows = rows if last else rows[::-1]
+        return {index: value for found, value in rows if value is not None for index in found}
+
+    @cached_property
+    def _columns(self) -> Mapping[str, Mapping[str, Value]]:
+        paths = [item.path for item in self.dataset.items]
+        return {c.name: {paths[i]: v for i, v in self._values(c).items()} for c in self._others}
+
+    @cached_property
+    def _summary(self) -> str:
+        def quoted(columns: Sequence[Column]) -> str:
+            return some([f"'{column.name}'" for column in columns], 8)
+
+        labels, sheet = self.label_columns, self.sheet
+        parts = [f"the column {quoted([self.file_column])} names the files"]
+        if roles.is_one_hot(labels):
+            parts.append(f"{quoted(labels)} each mark a class")
+        else:
+            parts.append(f"{quoted(labels) or 'none'} give{'s' * (len(labels) < 2)} labels")
+        if self.split_column and self._sides:
+            parts.append(f"{quoted([self.split_column])} is the split")
+        kept = [c for c in self._others if not (self._sides and c is self.split_column)]
+        used = {c.name for c in (self.file_column, *labels, *self._others)}
+        empty = [c for c in self._rest if c.name not in used]
+        index = [c for c in sheet.columns if c.name not in used | {c.name for c in empty}]
+        for what, columns in (("kept as columns", kept), ("empty", empty), ("row numbers", index)):
+            parts += [f"{what}: {quoted(columns)}"] * bool(columns)
+        form = f"{sheet.form} ({sheet.encoding})" if sheet.encoding else sheet.form
+        return f"{self.name} is read as {form}: {'; '.join(parts)}."
+
+    def _report(self, items: Sequence[Item]) -> LabelReport:
+        before, earlier = self.dataset, self.dataset.label_report
+        named = {index for found in self.matches.values() for index in found}
+        unlisted = [item.path for index, item in enumerate(items) if index not in named]
+        if earlier:
+            unlisted = sorted({*unlisted} & {*earlier.files_without_row}, key=natural_key)
+        pairs = zip(before.items, items, strict=True)
+        given = {name for names in self._labels.values() for name in names}
+        return LabelReport(
+            tuple(self.unmatched[0]),
+            tuple(unlisted),
+            tuple((a.path, a.labels, b.labels) for a, b in pairs if {*a.labels} != {*b.labels}),
+            tuple(sorted(given - {*before.class_counts})) if before.class_counts else (),
+        )
 
 
-def _split(cell: str, known: Collection[str]) -> list[str]:
-    whole = unescape_cell(cell)
-    if whole in known:
-        return [whole]
-    names = (_tidy(name) for name in re.split(r"[;|]", unescape_cell(cell.strip())))
-    return [name for name in names if name in known or name.casefold() not in _NO_VALUE]
-
-
-def _spellings(names: Iterable[str], known: Collection[str]) -> dict[str, str]:
-    """Coast and coast are one class, spelled as the dataset does or else as most rows do."""
-    counts = Counter(names)
-    usual = {name.casefold(): name for name, _ in reversed(counts.most_common())}
-    usual |= {name.casefold(): name for name in known}
-    return {name: name if name in known else usual[name.casefold()] for name in counts}
+def apply_sheet(dataset: Dataset, file: File | bytes, choices: Choices | None = None) -> Dataset:
+    """Files that the sheet does not name keep what they had."""
+    return Reading(dataset, file, choices).result

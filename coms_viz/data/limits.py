@@ -13,6 +13,7 @@ MAX_UNPACKED_BYTES = 50 * GB
 MAX_DEPTH = 100  # of folders
 MAX_SWOLLEN_BYTES, MAX_SWELLING = 100_000_000, 50  # a file in a zip may pass one, but not both
 MAX_SHEET_BYTES = 100_000_000
+MAX_SHEET_CELLS = 20_000_000  # of a worksheet
 MAX_VIDEO_HOURS = 4
 
 

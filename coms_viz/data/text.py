@@ -11,6 +11,8 @@ _EAST_ASIAN = ("cp932", "gb18030", "cp949", "cp950")
 # A few words cannot tell the code pages of Latin letters apart, so only the commonest is here.
 WINDOWS = ("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", *_EAST_ASIAN)
 DOS = ("cp850", "cp866", "cp852", *_EAST_ASIAN)  # Windows Explorer writes names in zips so
+_LATIN = ("cp1252", "cp850", "cp852")
+_SAMPLE = 2**22  # bytes
 _ANY = ("utf-8", "utf-8-sig", "utf-16", "utf-32", *WINDOWS)
 
 
@@ -27,8 +29,14 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
 
 
 def likeliest_encoding(data: bytes, among: tuple[str, ...]) -> str:
+    """Words that are mostly of plain letters are in Latin script, whatever their accents."""
     import chardet
 
+    words = b"".join(
+        re.findall(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][A-Za-z\x80-\xff]*", data[:_SAMPLE])
+    )
+    if 2 * len(re.findall(rb"[A-Za-z]", words)) > len(words):
+        among = tuple(name for name in among if name in _LATIN or name.startswith("utf"))
     found = chardet.detect(
         data, max_bytes=len(data) + 1, include_encodings=among, no_match_encoding=among[0]
     )
@@ -54,5 +62,3 @@ def some(names: Sequence[str], most: int = 3) -> str:
     """The first few names, for a sentence."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
-
-

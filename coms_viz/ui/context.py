@@ -7,7 +7,7 @@ import streamlit as st
 from coms_viz.data import uploads
 from coms_viz.data.dataset import Dataset
 from coms_viz.data.exports import outcome_rows
-from coms_viz.data.labels import apply_table
+from coms_viz.data.labels import apply_sheet
 from coms_viz.errors import InputError
 from coms_viz.features.detectors import DETECTORS
 from coms_viz.features.keypoints import DESCRIPTORS, Keypoints
@@ -46,7 +46,7 @@ def _labelled(plain: Dataset, steps: tuple[str, ...]) -> Dataset:
     dataset = plain
     for step in steps:
         if upload := uploads.find(step):
-            dataset = apply_table(dataset, upload.table())
+            dataset = apply_sheet(dataset, upload.table())
         elif dataset.offers_prefixes:
             dataset = dataset.with_prefix_labels()
     return dataset

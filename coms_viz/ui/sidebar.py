@@ -7,7 +7,7 @@ import streamlit as st
 
 from coms_viz.data import limits, uploads
 from coms_viz.data.dataset import Dataset
-from coms_viz.data.labels import apply_table
+from coms_viz.data.labels import apply_sheet
 from coms_viz.errors import InputError
 from coms_viz.features.detectors import DETECTORS
 from coms_viz.features.keypoints import DESCRIPTORS, Keypoints
@@ -152,7 +152,7 @@ def _label_options(plain: Dataset, own: list[uploads.Upload]) -> dict[str, str]:
 
 def _receive_labels(files: _Files) -> None:
     if not (plain := sources.listing(context.source())).videos:
-        apply_table(plain, files[0][1])  # refuses a bad table before it is kept
+        apply_sheet(plain, files[0][1])  # refuses a bad table before it is kept
     table = sources.keep(files, files[0][0], "labels")
     state.put(labels=".".join((*context.label_steps(), table.id)))
 

@@ -1,0 +1,1 @@
+"""Sheets (CSV, JSON Lines, workbooks) as named, typed columns. It knows nothing of images."""

@@ -1,0 +1,15 @@
+import io
+
+from openpyxl import Workbook
+
+
+def workbook(merged=(), **worksheets):
+    book, data = Workbook(), io.BytesIO()
+    for name, rows in worksheets.items():
+        worksheet = book.create_sheet(name)
+        for row in rows:
+            worksheet.append(row)
+        for cells in merged:
+            worksheet.merge_cells(cells)
+    book.save(data)
+    return data.getvalue()
