@@ -14,7 +14,8 @@ _HOMES = {
     "pipeline.api": ("describe", "load_image"),
     "pipeline.loading": ("open_dataset",),
     "pipeline.transformers": ("Describe", "Signatures"),
-    "signatures.transformers": (
+    "signatures.classifier": ("SignatureClassifier",),
+    "pipeline.estimators": (
         *("MEDA", "MultiMEDA", "CoMEDA", "COMS", "StudentCOMS", "ClaytonCOMS"),
         *("BoW", "LatticeBoW", "FisherVectors", "VLAD", "MVN"),
         *("SignatureSVM", "PosteriorFusion"),

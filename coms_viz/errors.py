@@ -1,7 +1,8 @@
 """The one error that users are meant to read."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -11,11 +12,24 @@ class InputError(ValueError):
     """The user can mend this. The message names the cause and is shown as plain text."""
 
 
+@contextmanager
+def as_input_error() -> Iterator[None]:
+    """A library's complaint about its arguments is one that the caller can mend."""
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(str(error)) from error
+
+
 def lookup(registry: Mapping[str, T], name: str, kind: str) -> T:
     """Return a registered thing, or list the names that would have worked."""
     if name not in registry:
         raise InputError(f"There is no {kind} called '{name}'. Choose from: {', '.join(registry)}.")
     return registry[name]
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + ", …" * (len(names) > most)
 
 
 def printable(text: str) -> str:

@@ -8,7 +8,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from coms_viz import Signatures
+from coms_viz import Signatures, evaluate
 from coms_viz.cli import main
 from tests.pictures import (
     BOX,
@@ -156,6 +156,8 @@ def test_an_unlabelled_folder_still_gets_a_report(run, folder, tmp_path):
         ("signatures {} -o {}/no/s.npz", "cannot be written"),
         ("search {}/nothing.jpg {}", "cannot be read"),
         ("predict {} {}/city/0.jpg -o {}/city/0.jpg", "would be overwritten"),
+        ("inspect {} -o {}/coast/1.jpg", "would be overwritten"),
+        ("signatures {} -o {}/city/../coast/1.jpg", "would be overwritten"),
         ("locate {}/city/0.jpg {}/city/1.jpg --region 1,2", "LEFT,TOP"),
         ("app {}/nowhere", "does not exist"),
     ],
@@ -178,7 +180,7 @@ def oversized_zip(claimed, members):
     ("content", "cause"),
     [
         (lambda: oversized_zip(4 * 10**9, 13), "more than 50 GB"),
-        (lambda: oversized_zip(2 * 10**9, 1), "larger than 1 GB"),
+        (lambda: oversized_zip(2 * 10**9, 1), "Unpack the zip"),
         (lambda: zipped({f"{n}.jpg": b"" for n in range(200_001)}), "more than 200,000 files"),
         (lambda: zipped({"vast.pbm": b"P4 30000 30000 " + bytes(99)}), "250 megapixels"),
     ],
@@ -200,3 +202,42 @@ def test_limits_refuse_under_a_memory_cap(tmp_path, content, cause):
     assert ended.returncode == 1
     assert cause in ended.stderr
     assert "Traceback" not in ended.stderr
+
+
+def test_a_sheet_is_never_written_over_under_another_name(folder, tmp_path):
+    """A hard link stands for the other spelling on a disk that ignores case."""
+    sheet = tmp_path / "L.csv"
+    sheet.write_text("file,label\ncity/0.jpg,coast\n")
+    (tmp_path / "other.csv").hardlink_to(sheet)
+    with pytest.raises(SystemExit, match="would be overwritten"):
+        main(["inspect", str(folder), "--labels", str(sheet), "-o", str(tmp_path / "other.csv")])
+
+
+def test_an_earlier_result_beside_the_pictures_may_be_replaced(folder, run):
+    (folder / "s.npz").write_bytes(b"old")
+    run("signatures", folder, "-o", folder / "s.npz", "--json")
+    assert len(np.load(folder / "s.npz")["paths"]) == 15
+
+
+def test_command_and_api_tell_the_same_notes_and_skipped_files(folder, clean_files, run):
+    write_folder(folder, {"city/again.jpg": clean_files["city/0.jpg"], "city/broken.jpg": b"no"})
+    said, result = run("evaluate", folder, "--json"), evaluate(folder)["coms"]
+    assert said["notes"] == list(result.notes) != []
+    assert (
+        [entry["path"] for entry in said["skipped"]]
+        == [entry.path for entry in result.skipped]
+        == ["city/broken.jpg"]
+    )
+    assert said["methods"]["coms"]["interval"] == list(result.interval)
+    assert said["methods"]["coms"]["recall"] == result.recall
+
+
+def test_the_predictions_file_has_a_row_for_every_file_given(folder, tmp_path, run):
+    new = write_folder(tmp_path / "new", {"a.jpg": encode(photo(10)), "b.jpg": b"no"})
+    (answer,) = run("predict", folder, new, "-o", tmp_path / "p.csv", "--json")["predictions"]
+    assert 1 / 3 < answer["probability"] < 1
+    rows = list(csv.DictReader((tmp_path / "p.csv").read_text("utf-8-sig").splitlines()))
+    assert [(row["file"], bool(row["skipped"])) for row in rows] == [
+        ("a.jpg", False),
+        ("b.jpg", True),
+    ]

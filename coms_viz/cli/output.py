@@ -4,6 +4,7 @@ import json
 import math
 import os
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -12,10 +13,12 @@ from typing import Any
 
 from coms_viz.data.dataset import Dataset, Skipped
 from coms_viz.data.exports import Row, column_names
+from coms_viz.data.listing import list_files
 from coms_viz.errors import InputError, printable
 from coms_viz.progress import Progress
 
 _MOST_REMARKS = 20
+_RESULTS = (".csv", ".npz", ".html")
 
 
 def remark(text: str) -> None:
@@ -70,17 +73,18 @@ def finish(
     answer: dict[str, Any],
     tables: Mapping[str, Sequence[Row]],
     also_skipped: Iterable[Skipped] = (),
+    also_notes: Iterable[str] = (),
 ) -> None:
     """Print `answer` as one JSON object, or else the tables, and account for every file."""
     skipped = list(dict.fromkeys([*dataset.skipped, *also_skipped]))
+    notes = list(dict.fromkeys([*dataset.notes, *also_notes]))
     remarks = [f"Skipped {entry.path}: {entry.reason}" for entry in skipped]
-    answer = answer | {"skipped": [asdict(entry) for entry in skipped]}
+    answer = answer | {"skipped": [asdict(entry) for entry in skipped], "notes": notes}
     if report := dataset.label_report:
         answer |= {
             "unmatched_rows": report.unmatched_rows,
             "files_without_row": report.files_without_row,
         }
-        remarks += [f"The table adds the class {name}." for name in report.new_classes]
         remarks += [f"The row for {name} matches no file." for name in report.unmatched_rows]
         remarks += [f"No row names {path}." for path in report.files_without_row]
     if as_json:
@@ -88,18 +92,23 @@ def finish(
     else:
         for title, rows in tables.items():
             show_table(rows, title)
-    for line in remarks[:_MOST_REMARKS]:
+    for line in notes + remarks[:_MOST_REMARKS]:
         remark(line)
     if len(remarks) > _MOST_REMARKS:
         remark(f"...and {len(remarks) - _MOST_REMARKS} more; --json lists them all.")
 
 
 def check_target(path: Path, *inputs: Path | str | None) -> None:
-    """Refuse before the work is done, not after."""
+    """Refuse a target that is an input or cannot be written: before the work is done, not after."""
     if path.is_dir() or not path.absolute().parent.is_dir():
         raise InputError(f"{path} cannot be written: it is a folder, or its folder does not exist.")
-    if any(given and path.resolve() == Path(given).resolve() for given in inputs):
+    if path.is_file() and any(_is_part_of(path, Path(given)) for given in inputs if given):
         raise InputError(f"{path} is an input, and would be overwritten. Choose another name.")
+    if path.is_file() or not path.exists():
+        try:
+            tempfile.TemporaryFile(dir=path.absolute().parent).close()
+        except OSError as error:
+            raise InputError(f"{path} cannot be written ({error.strerror}).") from error
 
 
 def write(path: Path, content: bytes) -> None:
@@ -114,6 +123,16 @@ def write(path: Path, content: bytes) -> None:
     finally:
         partial.unlink(missing_ok=True)
     remark(f"Wrote {path}")
+
+
+def _is_part_of(path: Path, given: Path) -> bool:
+    """Files are compared, not names: a disk may ignore case, and a dataset may hold links."""
+    if not given.is_dir():
+        return given.exists() and path.samefile(given)
+    if path.suffix.lower() in _RESULTS and path.stem.lower() != "metadata":
+        return False  # an earlier result, kept beside the pictures
+    size = path.stat().st_size
+    return any(file.size == size and path.samefile(file.location) for file in list_files(given))
 
 
 def _finite(value: Any) -> Any:

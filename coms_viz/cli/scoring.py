@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 from coms_viz.analysis.evaluation.experiment import Experiment
-from coms_viz.analysis.evaluation.models import Setup, train
-from coms_viz.analysis.evaluation.results import comparison_rows, precision_rows
+from coms_viz.analysis.evaluation.models import Setup, prediction_rows, train
+from coms_viz.analysis.evaluation.results import Result, comparison_rows, precision_rows
 from coms_viz.analysis.evaluation.splits import Protocol
 from coms_viz.analysis.search.ranking import labelled_as, rank_concept
 from coms_viz.cli import options as o
 from coms_viz.cli import output
+from coms_viz.data.dataset import Skipped
 from coms_viz.data.exports import to_csv
 from coms_viz.pipeline.loading import open_dataset
 
@@ -42,11 +43,11 @@ def evaluate(
         )
         results = [experiment.run(setup, progress) for setup in setups]
     plan = experiment.plan
-    for note in plan.notes:
-        output.remark(note)
     scores = {
         result.setup.method_name: {
             "accuracy": result.accuracy,
+            "interval": result.interval,
+            "recall": result.recall,
             "std": result.std,
             "splits": result.accuracies.tolist(),
             "map": result.mean_average_precision,
@@ -65,7 +66,9 @@ def evaluate(
         if as_json
         else {f"{len(experiment.corpus):,} images, {plan.description}": comparison_rows(results)}
     )
-    output.finish(experiment.corpus.dataset, as_json, answer, tables, plan.left_out)
+    output.finish(
+        experiment.corpus.dataset, as_json, answer, tables, _skipped(results), experiment.notes
+    )
 
 
 def predict(
@@ -85,16 +88,15 @@ def predict(
     with output.reporting() as progress:
         new = open_dataset(images, progress=progress)
         corpus = o.load_corpus(dataset, labels, setup.presets, progress)
-        rows, skipped = train(corpus, setup, None, progress).label(new, progress)
+        model = train(corpus, setup, None, progress)
+        rows, skipped = model.label(new, progress)
     if target:
-        output.write(target, to_csv(rows))
-    output.finish(
-        corpus.dataset,
-        as_json,
-        {"predictions": rows},
-        {} if target else {"Predictions": rows},
-        skipped,
-    )
+        output.write(target, to_csv(prediction_rows(rows, skipped)))
+    shown = [
+        {key: row[key] for key in ("file", "label", "probability", "runner_up")} for row in rows
+    ]
+    tables = {} if target else {"Predictions": shown}
+    output.finish(corpus.dataset, as_json, {"predictions": rows}, tables, model.skipped + skipped)
 
 
 def concepts(
@@ -149,5 +151,10 @@ def concepts(
         as_json,
         {"images": len(corpus), "methods": answer},
         tables,
-        experiment.plan.left_out,
+        _skipped(results),
+        experiment.notes,
     )
+
+
+def _skipped(results: list[Result]) -> list[Skipped]:
+    return [entry for result in results for entry in result.skipped]

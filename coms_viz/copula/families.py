@@ -4,9 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from coms_viz.arrays import Array, Matrix
+from coms_viz.copula.marginals import as_uniforms, uniform_noise
 from coms_viz.errors import InputError, lookup
+
+LEAST_POINTS = 10
 
 
 @dataclass(frozen=True)
@@ -29,15 +33,36 @@ FAMILIES = {
 
 @dataclass(frozen=True)
 class PairCopula:
+    """A copula of two dimensions.
+
+    Parameters
+    ----------
+    family : {"gaussian", "student", "clayton", "gumbel", "frank", "joe", "indep"}
+    parameters : tuple of float
+        One; or for "student" ρ and the degrees of freedom; or for "indep" none.
+    rotation : {0, 90, 180, 270}
+        Of "clayton", "gumbel" or "joe".
+    """
+
     family: str
-    parameters: tuple[float, ...] = ()  # the t copula's second is its degrees of freedom
+    parameters: tuple[float, ...] = ()
     rotation: int = 0
+
+    def __post_init__(self) -> None:
+        title = lookup(FAMILIES, self.family, "family").title
+        needed = {"indep": 0, "student": 2}.get(self.family, 1)
+        if np.shape(self.parameters) != (needed,) or not np.isfinite(self.parameters).all():
+            raise InputError(f"{title} takes {needed} finite parameters, not {self.parameters}.")
+        _bicop(self.family, self.rotation, self.parameters)  # which checks their range
 
     @classmethod
     def with_tau(
         cls, family: str, tau: float, *, rotation: int = 0, freedom: float = 4
     ) -> "PairCopula":
-        """The member with Kendall's tau. A lopsided family turns by 90° if the sign needs it."""
+        """The member with Kendall's tau. A lopsided family turns by 90° if the sign needs it.
+
+        "indep" has one member, whatever `tau` is. `freedom` is the t copula's.
+        """
         if not lookup(FAMILIES, family, "family").rotates:
             rotation = 0
         elif (tau < 0) != (rotation in (90, 270)):
@@ -49,15 +74,29 @@ class PairCopula:
         if family == "student":
             return cls(family, (float(np.sin(np.pi * tau / 2)), freedom))
         blank = _bicop(family, rotation)
+        low, high = (
+            _bicop(family, rotation, tuple(bound.ravel())).tau
+            for bound in (blank.parameters_lower_bounds, blank.parameters_upper_bounds)
+        )
+        if abs(tau) > (most := max(abs(low), abs(high))):
+            raise InputError(f"{FAMILIES[family].title} reaches a τ of ±{most:.3f}, not {tau}.")
         value = blank.tau_to_parameters(np.copysign(max(abs(tau), 1e-5), tau + 1e-12))
         value = np.clip(value, blank.parameters_lower_bounds, blank.parameters_upper_bounds)
         return cls(family, (float(value[0, 0]),), rotation)
 
     @classmethod
-    def fit(cls, family: str, u: Matrix) -> "PairCopula":
-        """Maximum likelihood on (m, 2) uniforms, with the best rotation."""
+    def fit(cls, family: str, u: ArrayLike) -> "PairCopula":
+        """Maximum likelihood on (m, 2) uniforms, with the best rotation. m is 10 or more."""
         import pyvinecopulib as vine
 
+        lookup(FAMILIES, family, "family")
+        u = as_uniforms(u, 2)
+        if u.ndim != 2 or len(u) < LEAST_POINTS:
+            raise InputError(
+                f"A fit needs {LEAST_POINTS} or more rows of two, not the shape {u.shape}."
+            )
+        if not np.ptp(u, axis=0).all():
+            raise InputError("One of the two columns is constant, so there is nothing to fit.")
         kind = getattr(vine.BicopFamily, family)
         controls = vine.FitControlsBicop(family_set=[kind], preselect_families=False)
         fitted = vine.Bicop.from_data(_columns(u), controls=controls)
@@ -88,32 +127,33 @@ class PairCopula:
         """Tail dependence in each corner: [low or high first][low or high second]."""
         return np.array(self._model.taildep)
 
-    def pdf(self, u: Array) -> Array:
+    def pdf(self, u: ArrayLike) -> Array:
+        """The density at points along the last axis."""
         return self._model.pdf(_columns(u)).reshape(np.shape(u)[:-1])
 
-    def cdf(self, u: Array) -> Array:
+    def cdf(self, u: ArrayLike) -> Array:
+        """The chance that both uniforms lie below each point along the last axis."""
         return self._model.cdf(_columns(u)).reshape(np.shape(u)[:-1])
 
     def sample(self, count: int, *, seed: int | None = None) -> Matrix:
         """With one seed, the points move smoothly as the parameter does."""
-        u = np.random.default_rng(seed).random((count, 2))
+        u = uniform_noise(count, 2, seed)
         return np.c_[u[:, 0], self._model.hinv1(_columns(u))].clip(1e-9, 1 - 1e-9)
 
     @property
     def _model(self) -> Any:
-        try:
-            return _bicop(self.family, self.rotation, self.parameters)
-        except RuntimeError as error:
-            raise InputError(f"{self.title} cannot take these parameters: {error}") from error
+        return _bicop(self.family, self.rotation, self.parameters)
 
 
 def _bicop(family: str, rotation: int, parameters: tuple[float, ...] = ()) -> Any:
     import pyvinecopulib as vine
 
-    lookup(FAMILIES, family, "family")
     values = np.array(parameters, np.float64).reshape(len(parameters), min(len(parameters), 1))
-    return vine.Bicop.from_family(getattr(vine.BicopFamily, family), rotation, values)
+    try:
+        return vine.Bicop.from_family(getattr(vine.BicopFamily, family), rotation, values)
+    except RuntimeError as error:
+        raise InputError(f"{FAMILIES[family].title} cannot be set so: {error}") from error
 
 
-def _columns(u: Array) -> Matrix:
-    return np.asfortranarray(np.reshape(u, (-1, 2)), np.float64)
+def _columns(u: ArrayLike) -> Matrix:
+    return np.asfortranarray(as_uniforms(u, 2).reshape(-1, 2))

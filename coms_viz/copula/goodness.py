@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from coms_viz.arrays import Matrix, Vector
-from coms_viz.copula.families import FAMILIES, PairCopula
+from coms_viz.copula.families import FAMILIES, LEAST_POINTS, PairCopula
 from coms_viz.copula.grids import mesh
 from coms_viz.copula.marginals import uniforms
+from coms_viz.errors import InputError
 
 _MOST_POINTS = 2000
 AXIS = np.arange(1, 25) / 25
@@ -68,6 +69,8 @@ class Comparison:
 
 def compare_families(pair: Matrix) -> Comparison:
     """Fit every family to an (m, 2) sample by its ranks."""
+    if len(pair) < LEAST_POINTS:
+        raise InputError(f"There are {len(pair)} points, and a fit needs {LEAST_POINTS} or more.")
     some = pair[np.random.default_rng(0).permutation(len(pair))[:_MOST_POINTS]]
     u = uniforms(some, margins="rank").astype(np.float64)
     tied = max(np.unique(column, return_counts=True)[1].max() for column in u.T) / len(u)

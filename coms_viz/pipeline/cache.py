@@ -22,6 +22,8 @@ from coms_viz.locations import PACKAGE, cache_folder
 _EXTRACTION = ("data", "features", "copula", "signatures", "pipeline")
 _KEYS_AT_ONCE = 500
 _LONGEST_VALUE = 500_000_000
+_PATIENCE = 3  # seconds to wait for another writer
+_locked: set[Path] = set()  # found so, and not waited for again until a write gets through
 _log = logging.getLogger("coms_viz")
 
 
@@ -41,6 +43,7 @@ def make_key(*parts: object) -> bytes:
 
 class Cache:
     def __init__(self, dataset: Dataset) -> None:
+        self._dataset = dataset
         self._private = dataset.private_cache is not None
         self._path = (dataset.private_cache or cache_folder()) / "results.sqlite"
 
@@ -66,6 +69,8 @@ class Cache:
             if database:
                 database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?)", rows)
                 _evict(database)
+                database.commit()
+                _locked.discard(self._path)
 
     def remember(
         self, question: object, answer: Callable[[], Mapping[str, Array]]
@@ -73,7 +78,10 @@ class Cache:
         """The arrays that `answer` gives, computed only if this question is new."""
         found = self.recall(question)
         if found is None:
-            self.keep(question, found := answer())
+            found = answer()
+            # The question names the files as they were; the answer may have read them since.
+            if all(item.file.unchanged() for item in self._dataset.items + self._dataset.videos):
+                self.keep(question, found)
         return found
 
     def recall(self, question: object) -> Mapping[str, Array] | None:
@@ -105,8 +113,10 @@ class Cache:
         try:
             yield
         except (OSError, sqlite3.Error) as error:
-            damaged = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if damaged in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code == sqlite3.SQLITE_BUSY:
+                _locked.add(self._path)
+            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 with contextlib.suppress(OSError):
                     self._path.unlink()
             elif not self._private:
@@ -117,7 +127,7 @@ class Cache:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    database = sqlite3.connect(path, timeout=20)
+    database = sqlite3.connect(path, timeout=0 if path in _locked else _PATIENCE)
     try:
         # Checksums catch what a power cut may damage, so writes need not wait for the disk.
         database.executescript(

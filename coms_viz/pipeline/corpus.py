@@ -54,6 +54,13 @@ class Corpus:
         """Names the table in the cache."""
         return make_key(self.recipe, self.digests)
 
+    def rows_of(self, other: "Corpus") -> Indices:
+        """Where each of another corpus's items is in this one; -1 if this one had to skip it."""
+        if other is self:
+            return np.arange(len(self))
+        rows = {item.path: row for row, item in enumerate(self.items)}
+        return np.array([rows.get(item.path, -1) for item in other.items])
+
     def mark(self, row: int) -> str:
         """A short name for a row, fit for a URL."""
         return hashlib.sha256(self.items[row].path.encode()).hexdigest()[:10]

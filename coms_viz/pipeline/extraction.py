@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
+from coms_viz.data import video
 from coms_viz.data.dataset import Dataset, Item
 from coms_viz.errors import InputError
 from coms_viz.pipeline import workers
@@ -92,7 +93,6 @@ class Extraction:
             {
                 self._key(product, task.digest): outcome
                 for task, outcomes in chunk
-                if task.item.file.unchanged()  # or the result may not be that digest's
                 for product, outcome in zip(task.wanted, outcomes, strict=True)
                 if isinstance(outcome, bytes) and self._products[product].cached
             }
@@ -107,7 +107,7 @@ class Extraction:
             extractor.prepare(self._progress)
         self._progress(self._stage, 0, len(tasks))
         batched = [extractor for extractor in extractors if extractor.batch_size > 1]
-        weight = sum(task.item.file.size for task in tasks)
+        weight = sum(file.size for file in {task.item.file for task in tasks})
         if not batched and (len(tasks) > _FEW or (weight > _LIGHT and len(tasks) > 2)):
             chunk = max(1, min(_CHUNK, len(tasks) // 8, _CHUNK_BYTES * len(tasks) // (weight + 1)))
             yield from workers.map_chunks(partial(_work, self._products), tasks, chunk, _crashed)
@@ -122,7 +122,8 @@ class Extraction:
 
 
 def _work(products: Sequence[Product], tasks: Sequence[_Task]) -> list[_Done]:
-    return [_finish(products, task, Subject(task.item)) for task in tasks]
+    with video.unpacking_once():
+        return [_finish(products, task, Subject(task.item)) for task in tasks]
 
 
 def _finish(products: Sequence[Product], task: _Task, subject: Subject) -> _Done:
@@ -132,6 +133,9 @@ def _finish(products: Sequence[Product], task: _Task, subject: Subject) -> _Done
             outcomes.append(products[product].compute(subject))
         except InputError as error:
             outcomes.append(InputError(str(error)))  # without the traceback, which holds pixels
+    if any(isinstance(outcome, bytes) for outcome in outcomes) and not task.item.file.unchanged():
+        # The results may be of other content than the digest that they would be known by.
+        return task, [InputError("The file changed while it was being read.")] * len(outcomes)
     return task, outcomes
 
 

@@ -1,6 +1,7 @@
 """Work on all cores, in processes that may die without harm."""
 
 import contextlib
+import multiprocessing
 import os
 import signal
 import threading
@@ -26,9 +27,11 @@ _ENVIRONMENT = {
 
 
 _polite, _lock = threading.Event(), threading.Lock()
+# Nothing is ever sent. The system closes our end however we die, which is what workers wait for.
+_lifeline = multiprocessing.Pipe(duplex=False)
 
 
-def give_way() -> None:
+def lower_priority() -> None:
     """From now on, workers take only the time that other programs leave."""
     _polite.set()
 
@@ -95,12 +98,19 @@ def _settings(polite: bool) -> dict[str, Any]:
     return {
         "timeout": 120,
         "initializer": _start_worker,
-        "initargs": (polite,),
+        "initargs": (polite, _lifeline[0]),
         "env": _ENVIRONMENT,
     }
 
 
-def _start_worker(polite: bool) -> None:
+def _end_with_parent(lifeline: Any) -> None:
+    with contextlib.suppress(EOFError, OSError):
+        lifeline.recv_bytes()
+    os._exit(0)
+
+
+def _start_worker(polite: bool, lifeline: Any) -> None:
+    threading.Thread(target=_end_with_parent, args=(lifeline,), daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process decides what Ctrl-C does
     if polite and hasattr(os, "nice"):
         os.nice(19)

@@ -45,7 +45,11 @@ def bars(
         [trace | options],
         title,
         xaxis=style.axis(
-            unit, (low - room * (low < 0), high + room), zeroline=True, zerolinecolor=style.MUTED
+            unit,
+            (low - room * (low < 0), high + room),
+            zeroline=True,
+            zerolinecolor=style.MUTED,
+            tickformat=".0%" if "%" in number else None,
         ),
         yaxis=style.axis(type="category", autorange="reversed", showgrid=False, ticksuffix=" "),
         bargap=0.3,
@@ -61,16 +65,22 @@ def class_bars(
     *,
     most: int = 8,
     lowest: bool = False,
+    number: str = ".2f",
 ) -> go.Figure:
     order = np.argsort(values if lowest else -values, kind="stable")[:most]
     shown = [names[index] for index in order]
     return bars(
-        shown, values[order], title, unit, [style.class_colour(name, classes) for name in shown]
+        shown,
+        values[order],
+        title,
+        unit,
+        [style.class_colour(name, classes) for name in shown],
+        number,
     )
 
 
 def accuracies(results: Sequence[Result]) -> go.Figure:
-    """The paper's Figure 4(b): each method and preset, with its spread over the splits."""
+    """The paper's Figure 4(b): each method and preset, with its 95% interval."""
     presets = list(dict.fromkeys(result.setup.preset_name for result in results))
     methods = list(
         dict.fromkeys(r.setup.method.title for r in sorted(results, key=lambda r: -r.accuracy))
@@ -83,7 +93,8 @@ def accuracies(results: Sequence[Result]) -> go.Figure:
             [[100 * r.accuracy, methods.index(r.setup.method.title) + shift] for r in own]
         )
         colour = (style.BLUE, style.ORANGE, style.GREEN, style.INK)[number % 4]
-        spread = {"array": [100 * result.std for result in own], "width": 0, "color": colour}
+        below, above = np.abs(100 * np.array([r.interval for r in own]) - places[:, :1]).T.tolist()
+        spread = {"array": above, "arrayminus": below, "width": 0, "color": colour}
         traces.append(
             style.dots(
                 places,

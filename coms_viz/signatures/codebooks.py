@@ -1,5 +1,6 @@
 """Baselines that describe an image by a model of all images: BoW, lattice BoW, VLAD and Fisher."""
 
+import hashlib
 import warnings
 from abc import abstractmethod
 from dataclasses import dataclass, field, replace
@@ -20,8 +21,13 @@ _MIXTURE_SAMPLE = 40_000
 class Codebook(Encoder):
     words: int = 64
     model: tuple[Array, ...] = field(default=(), repr=False, compare=False)
+    digest: str = field(init=False)  # stands for the model, in comparisons and in the repr
 
     learns: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        content = b"".join(array.tobytes() for array in self.model)
+        object.__setattr__(self, "digest", hashlib.sha256(content).hexdigest())
 
     def encode(self, descriptors: Descriptors) -> Vector:
         values, regions = self.pooled(descriptors)

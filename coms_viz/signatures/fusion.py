@@ -3,7 +3,7 @@
 import numpy as np
 
 from coms_viz.arrays import Array, Mask, Matrix
-from coms_viz.signatures.machine import ranking_loss
+from coms_viz.signatures.tuning import ranking_loss
 
 WEIGHTS = np.linspace(0, 1, 21)
 

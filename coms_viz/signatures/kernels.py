@@ -28,8 +28,11 @@ class Kernel:
     correlations: Distance | None = None
     linear: bool = False
 
+    def own_distance(self, part: Part) -> Distance | None:
+        return {"histograms": self.histograms, "correlations": self.correlations}.get(part.kind)
+
     def distances(self, a: Matrix, b: Matrix, part: Part) -> Matrix:
-        own = {"histograms": self.histograms, "correlations": self.correlations}.get(part.kind)
+        own = self.own_distance(part)
         return np.maximum(own(a, b, part), 0, dtype=np.float32) if own else squared_distances(a, b)
 
 

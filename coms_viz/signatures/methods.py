@@ -1,18 +1,14 @@
-"""The methods that can be compared, and the classifier that each one trains."""
+"""The methods that can be compared."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
 
-from coms_viz.arrays import Array, Mask, Matrix
-from coms_viz.errors import lookup
-from coms_viz.signatures import fusion
+from coms_viz.arrays import Matrix
 from coms_viz.signatures.codebooks import BagOfWords, Fisher, Lattice, Vlad
 from coms_viz.signatures.coms import ComsEncoder
 from coms_viz.signatures.encoder import COPULA, MARGINALS, Encoder, Part, columns
-from coms_viz.signatures.kernels import KERNELS
-from coms_viz.signatures.machine import Machine
 from coms_viz.signatures.moments import Mean, Mvn
 from coms_viz.signatures.other_copulas import ClaytonEncoder, StudentEncoder
 
@@ -24,6 +20,11 @@ class Method:
     only: str | None = None  # the one part of the signature that it uses
     kernel: str | None = None  # where the kernel is the method
     fused: bool = False
+
+    @property
+    def views(self) -> tuple[str | None, ...]:
+        """The part that each of its SVMs reads; None for the whole signature."""
+        return (MARGINALS, COPULA) if self.fused else (self.only,)
 
     def encoder(self, settings: ComsEncoder) -> Encoder:
         """Its encoder, with each of the preset's settings that applies, so baselines fare alike."""
@@ -57,43 +58,3 @@ def select(vectors: Matrix, parts: Sequence[Part], name: str | None) -> tuple[Ma
         blocks = [vectors[:, span] for _, span in kept]
         vectors = blocks[0] if len(blocks) == 1 else np.hstack(blocks)
     return vectors, [part for part, _ in kept]
-
-
-class Classifier:
-    """A method trained on signatures: one machine, or two with the weight that fuses them."""
-
-    def __init__(
-        self,
-        method: Method,
-        vectors: Matrix,
-        members: Mask,
-        parts: Sequence[Part],
-        kernel: str = "rbf",
-        *,
-        hinge: bool = False,
-    ) -> None:
-        self._parts = parts
-        self._views = (MARGINALS, COPULA) if method.fused else (method.only,)
-        chosen = lookup(KERNELS, method.kernel or kernel, "kernel")
-        selections = (select(vectors, parts, view) for view in self._views)
-        self.machines = [
-            Machine(kept, members, used, chosen, hinge=hinge) for kept, used in selections
-        ]
-        self.weight = 1.0
-        if method.fused:
-            self.weight = fusion.choose_weight(self._held_out(), members)
-
-    def held_out_scores(self) -> Matrix:
-        """Each training item's scores, had it been left out."""
-        return fusion.fuse(self._held_out(), self.weight)
-
-    def _held_out(self) -> Array:
-        return np.stack([machine.held_out_scores for machine in self.machines])
-
-    def machine_scores(self, vectors: Matrix) -> Array:
-        """(machines, items, classes)."""
-        pairs = zip(self.machines, self._views, strict=True)
-        return np.stack([m.scores(select(vectors, self._parts, view)[0]) for m, view in pairs])
-
-    def scores(self, vectors: Matrix) -> Matrix:
-        return fusion.fuse(self.machine_scores(vectors), self.weight)

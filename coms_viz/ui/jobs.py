@@ -78,7 +78,7 @@ class Job(Generic[T]):
 
 _jobs: OrderedDict[Hashable, Job[Any]] = OrderedDict()
 _lock = threading.Lock()
-workers.give_way()  # controls must answer while a dataset is extracted
+workers.lower_priority()  # controls must answer while a dataset is extracted
 
 
 def stream(

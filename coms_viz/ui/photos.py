@@ -79,9 +79,7 @@ def _resolve(reference: str, key: str) -> Pick | None:
 
 @remembered(8)
 def _last_frame(film: Item) -> int:
-    return max(
-        video.frame_count(film.file) - 3, 1
-    )  # containers often count a frame or two too many
+    return max(video.frame_count(film.file) - 1, 1)
 
 
 @remembered(8)

@@ -14,15 +14,18 @@ import streamlit as st
 
 from coms_viz.data import uploads
 from coms_viz.data.dataset import Dataset, from_files, scan
-from coms_viz.data.files import list_files, natural_key
+from coms_viz.data.files import natural_key
+from coms_viz.data.listing import list_files
 from coms_viz.errors import InputError
 from coms_viz.locations import SAMPLE_SCENES, SAMPLES, SERVED_VARIABLE
+from coms_viz.pipeline.contents import has_contents
 from coms_viz.pipeline.loading import cut_videos
 from coms_viz.ui import components, jobs, memory, words
 
 SAMPLE, EXAMPLES = "sample", "examples"
 _COOKIE = "coms_viz_visitor"
 _listings: dict[str, tuple[Dataset, float]] = {}  # each with the time until which it is trusted
+_has_contents = memory.remembered(8)(has_contents)
 
 
 def served() -> dict[str, Path]:
@@ -58,7 +61,7 @@ def listing(source: str) -> Dataset:
 
 def with_shots(source: str) -> Dataset:
     dataset = listing(source)
-    if not dataset.videos:
+    if not _has_contents(dataset):
         return dataset
     return jobs.result(
         f"shots-{source}", dataset, None, lambda progress: cut_videos(dataset, progress)

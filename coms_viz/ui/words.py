@@ -35,6 +35,17 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{plural}"
 
 
+def chance(probability: float) -> str:
+    """No estimate is certain, so none is rounded to 0 or 100%."""
+    return (
+        "over 99%"
+        if probability > 0.99
+        else "under 1%"
+        if probability < 0.01
+        else f"{probability:.0%}"
+    )
+
+
 def download(label: str, name: str, make: Callable[[], bytes | str]) -> None:
     """`make` runs only on a click, and without access to the session."""
     st.download_button(

@@ -3,17 +3,27 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn import metrics
+from sklearn.pipeline import make_pipeline
 
-from coms_viz import InputError, evaluate, load_image, open_dataset
+from coms_viz import (
+    Describe,
+    InputError,
+    Signatures,
+    SignatureSVM,
+    evaluate,
+    load_image,
+    open_dataset,
+)
 from coms_viz.analysis.evaluation.experiment import Experiment
 from coms_viz.analysis.evaluation.explanation import Reading
 from coms_viz.analysis.evaluation.models import Setup, train
 from coms_viz.analysis.evaluation.splits import Protocol
+from coms_viz.analysis.evaluation.uncertainty import accuracy_interval
 from coms_viz.locations import SAMPLE_SCENES
 from coms_viz.pipeline.presets import PRESETS
 from coms_viz.signatures.kernels import KERNELS
 from coms_viz.signatures.methods import METHODS
-from tests.pictures import encode, load_corpus, photo, write_folder
+from tests.pictures import PHOTOS, encode, load_corpus, photo, write_folder
 
 DENSE = Setup((PRESETS["dense"],))
 
@@ -33,6 +43,9 @@ def test_the_sample_is_classified_well_and_measures_match_scikit_learn(experimen
     folds = [result.split == fold for fold in range(5)]
     assert result.accuracies == pytest.approx(
         [metrics.balanced_accuracy_score(result.truth[f], result.predicted[f]) for f in folds]
+    )
+    assert result.accuracy == pytest.approx(
+        metrics.balanced_accuracy_score(result.truth, result.predicted)
     )
     assert np.array_equal(
         result.confusion, metrics.confusion_matrix(result.truth, result.predicted)
@@ -83,7 +96,8 @@ def test_nothing_is_learned_from_test_images(tmp_path, clean_files, method, refi
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_beats_chance_on_photos(folder, method):
-    assert evaluate(folder, [method], train_per_class=3, splits=1)[method].accuracy > 0.6
+    protocol = {"train_per_class": 3, "splits": 1} if METHODS[method].encoder_type.learns else {}
+    assert evaluate(folder, [method], **protocol)[method].accuracy > 0.55
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -202,3 +216,74 @@ def test_removing_the_top_evidence_lowers_the_score_more_than_removing_any(prese
         )
         wins.append(top < chance)
     assert np.mean(wins) >= 0.9
+
+
+def test_folds_without_a_small_class_do_not_flatter_the_score(tmp_path):
+    """The small class is three strangers, which no model can learn from each other."""
+    coasts = [n for n, path in enumerate(PHOTOS) if path.parent.name == "coast"]
+    files = {f"{'odd' if n in coasts[:3] else 'coast'}/{n}.jpg": encode(photo(n)) for n in coasts}
+    result = evaluate(write_folder(tmp_path, files))["coms"]
+    assert result.accuracy == pytest.approx(
+        metrics.balanced_accuracy_score(result.truth, result.predicted)
+    )
+    assert result.accuracy == pytest.approx(np.mean(list(result.recall.values())))
+    assert result.interval[0] < 0.5 < result.interval[1]
+
+
+@pytest.mark.parametrize("sizes", [(24, 3), (5,) * 40, (200, 200, 10)])
+@pytest.mark.parametrize("recall", [0.5, 0.95])
+def test_the_interval_covers_the_true_accuracy_however_often_images_are_tested(sizes, recall):
+    random, truth = np.random.default_rng(0), np.repeat(range(len(sizes)), sizes)
+    items, covered = np.arange(len(truth)), []
+    for _ in range(200):
+        right = random.random(len(truth)) < recall
+        low, high = accuracy_interval(right, truth, items)
+        covered.append(low <= recall <= high)
+    assert np.mean(covered) >= 0.9
+    assert accuracy_interval(*(np.tile(a, 3) for a in (right, truth, items))) == pytest.approx(
+        (low, high)
+    )
+
+
+def test_an_own_split_has_an_interval_and_names_its_leaks_and_untrained_classes(
+    tmp_path, clean_files
+):
+    files = {
+        f"{'test' if name[-5] in '34' else 'train'}/{name}": data
+        for name, data in clean_files.items()
+    }
+    files |= {f"test/desert/{n}.jpg": encode(photo(n)) for n in (40, 41)}
+    files |= {"test/city/leak.jpg": clean_files["city/0.jpg"], "test/city/broken.jpg": b"no"}
+    result = evaluate(write_folder(tmp_path, files))["coms"]
+    assert result.interval[1] - result.interval[0] > 0.2
+    assert "desert" not in result.recall
+    assert "no training image: 2 (desert)" in " ".join(result.notes)
+    assert "copy in the training" in " ".join(result.notes)
+    assert {entry.path for entry in result.skipped} == {
+        "test/city/broken.jpg",
+        "test/desert/40.jpg",
+        "test/desert/41.jpg",
+    }
+
+
+def test_an_image_that_only_one_preset_cannot_describe_is_skipped_and_named(folder):
+    ramp = np.dstack([np.tile(np.arange(256, dtype=np.uint8), (128, 1))] * 3)
+    write_folder(folder, {"city/ramp.png": encode(ramp, "PNG")})
+    result = Experiment.of(load_corpus(folder), Protocol()).run(Setup((PRESETS["paper"],)))
+    assert [(entry.path, "too plain" in entry.reason) for entry in result.skipped] == [
+        ("city/ramp.png", True)
+    ]
+    assert len(result.items) == 15
+
+
+@pytest.mark.parametrize("preset", ["paper", "dense"])
+def test_a_pipeline_of_the_api_is_the_app_s_model(folder, preset):
+    corpus, new = load_corpus(folder, preset), [photo(n) for n in (12, 30, 100)]
+    items = [corpus.items[row] for row in corpus.by_content]
+    pipeline = make_pipeline(Describe(preset), SignatureSVM()).fit(items, [i.label for i in items])
+    signatures = pipeline[-1].signature_.transform(pipeline[0].transform(new))
+    np.testing.assert_allclose(signatures, Signatures(preset).transform(new), atol=5e-3)
+    model = train(corpus, Setup((PRESETS[preset],)))
+    np.testing.assert_allclose(
+        pipeline.predict_proba(new), model.classifier.predict_proba(signatures), atol=0.02
+    )

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
-from coms_viz import PairCopula
+from coms_viz import GaussianCopula, InputError, PairCopula
 from coms_viz.copula.families import FAMILIES
 from coms_viz.copula.goodness import compare_families, empirical_copula
 from coms_viz.copula.grids import mesh
@@ -82,3 +82,36 @@ def test_the_verdict_is_in_plain_words(family, words):
 
 def test_a_constant_dimension_is_called_out():
     assert "share one value" in compare_families(np.c_[np.arange(50), np.zeros(50)]).verdict
+
+
+POINTS = PairCopula.with_tau("gaussian", 0.7).sample(60, seed=0)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: PairCopula.fit("gaussian", np.c_[POINTS, POINTS[:, 0]]),
+        lambda: PairCopula.fit("gaussian", POINTS.T),
+        lambda: PairCopula.fit("gaussian", POINTS * 3),
+        lambda: PairCopula.fit("gaussian", POINTS[:9]),
+        lambda: PairCopula.fit("gaussian", np.r_[POINTS, [[np.nan, 0.5]]]),
+        lambda: PairCopula.fit("gaussian", np.full((20, 2), 0.5)),
+        lambda: PairCopula.fit("normal", POINTS),
+        lambda: PairCopula.with_tau("frank", 0.95),
+        lambda: PairCopula.with_tau("clayton", -0.99),
+        lambda: PairCopula.with_tau("student", 0.5, freedom=0.5),
+        lambda: PairCopula.with_tau("joe", 0.5, rotation=45),
+        lambda: PairCopula("gumbel"),
+        lambda: PairCopula("gumbel", (0.5,)),
+        lambda: PairCopula("gumbel", (2,)).pdf([0.1, 0.2, 0.3, 0.4]),
+        lambda: PairCopula("gumbel", (2,)).cdf([[0.1, 2]]),
+        lambda: PairCopula("gumbel", (2,)).sample(-1),
+        lambda: compare_families(POINTS[:9]),
+        lambda: GaussianCopula.bivariate(1.5),
+        lambda: GaussianCopula.bivariate(0.5).pdf([np.nan, 0.5]),
+        lambda: GaussianCopula([[1, 2], [2, 1]]),
+    ],
+)
+def test_bad_input_is_refused(call):
+    with pytest.raises(InputError):
+        call()

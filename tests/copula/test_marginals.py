@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
-from statsmodels.nonparametric.bandwidths import bw_silverman
 from statsmodels.nonparametric.kernel_density import KDEMultivariate
 
-from coms_viz import GaussianCopula, InputError, normal_scores, uniforms
+from coms_viz import GaussianCopula, InputError, describe, normal_scores, uniforms
 from coms_viz.copula.marginals import kernel_estimate
+from coms_viz.locations import SAMPLE_SCENES
 
 degenerate = arrays(
     st.sampled_from([np.float32, np.float64]),
@@ -16,6 +16,11 @@ degenerate = arrays(
     elements=st.sampled_from([0.0, -0.0, 1.0, 2.0, -3.5, 2.0**40, -(2.0**70)])
     | st.floats(-8, 8, width=32),
 )
+
+
+def shortest(values, steps):
+    ordered = sorted(values)
+    return min(high - low for low, high in zip(ordered, ordered[steps:], strict=False))
 
 
 def test_ties_share_their_mid_rank():
@@ -34,13 +39,15 @@ def test_kernel_marginals_match_statsmodels_even_with_a_far_outlier(outlier):
     sample = np.random.default_rng(1).gamma(2, size=(400, 3))
     sample[0] = outlier
     for column, found in zip(sample.T, uniforms(sample).T, strict=True):
-        oracle = KDEMultivariate(column, "c", bw=[bw_silverman(column)], rng=0)
+        oracle = KDEMultivariate(column, "c", bw=[shortest(column, 20) / 3], rng=0)
         np.testing.assert_allclose(found, oracle.cdf(column), atol=3e-4)
 
 
-def test_the_drawn_curve_is_the_same_estimate():
-    sample, at = np.random.default_rng(2).gamma(2, size=300), np.linspace(0, 8, 20)
-    oracle = stats.gaussian_kde(sample, bw_silverman(sample) / sample.std(ddof=1))
+def test_the_drawn_curve_is_scipy_s_kernel_estimate():
+    sample, at = np.random.default_rng(2).gamma(2, size=300), np.linspace(0, 8, 60)
+    oracle = stats.gaussian_kde(
+        sample, 1.06 * shortest(sample, 75) / 0.637 * 300**-0.2 / sample.std(ddof=1)
+    )
     density, cdf = kernel_estimate(sample, at)
     np.testing.assert_allclose(density, oracle(at), rtol=1e-6, atol=1e-12)
     np.testing.assert_allclose(cdf, [oracle.integrate_box_1d(-np.inf, x) for x in at], atol=1e-6)
@@ -58,7 +65,43 @@ def test_degenerate_samples_keep_their_order_and_give_a_usable_copula(sample, ma
     assert np.isfinite(copula.pdf(copula.sample(5, seed=0))).all()
 
 
-@pytest.mark.parametrize("sample", [[], [1, 2, 3], [[1, np.nan]], [[np.inf, 1]]])
+@pytest.mark.parametrize(
+    "sample",
+    [
+        [],
+        [1, 2, 3],
+        [[1, np.nan]],
+        [[np.inf, 1]],
+        [["a", "b"]],
+        [[1, 2], [3]],
+        [[1j, 2]],
+        [[None, 1]],
+    ],
+)
 def test_bad_samples_are_refused(sample):
     with pytest.raises(InputError):
         normal_scores(sample)
+
+
+@pytest.mark.parametrize("margins", ["rank", "kde"])
+@pytest.mark.parametrize(
+    ("start", "dtype"),
+    [(1.7e12, float), (1.7e15, float), (17 * 10**17, np.int64), (-(2**62), np.int64)],
+)
+def test_consecutive_timestamps_stay_distinct(start, dtype, margins):
+    order = np.random.default_rng(0).permutation(10_000)
+    times = np.tile(order[:, None], 3).astype(dtype) + dtype(start)
+    u = uniforms(times, margins=margins)
+    assert np.array_equal(stats.rankdata(u, axis=0), stats.rankdata(times, axis=0))
+    assert GaussianCopula.fit(times[:, :2], margins=margins).correlation[0, 1] > 0.999
+
+
+def test_uniforms_are_flat_whatever_the_shape():
+    random = np.random.default_rng(0)
+    peaks = random.normal(size=500) + 40 * (random.random(500) < 0.4)
+    shapes = np.c_[
+        peaks, random.lognormal(0, 3, 500), random.random(500), random.standard_cauchy(500)
+    ]
+    for sample in (shapes, describe(SAMPLE_SCENES / "city/city6.jpg").values):
+        counts = [np.histogram(column, 20, (0, 1))[0] for column in uniforms(sample).T]
+        assert np.abs(np.subtract(counts, 25)).max() <= 6  # chance alone would give 15

@@ -5,14 +5,18 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 from coms_viz import Signatures, open_dataset
+from coms_viz.analysis.evaluation.experiment import Experiment
+from coms_viz.analysis.evaluation.models import Setup
+from coms_viz.analysis.evaluation.splits import Protocol
 from coms_viz.data import files
 from coms_viz.locations import PACKAGE, SAMPLE_SCENES
 from coms_viz.pipeline import extraction, products
@@ -56,6 +60,67 @@ def test_a_changed_file_is_never_stale_even_with_its_size_and_time_kept(folder, 
     path.write_bytes(encode(photo(90), "BMP"))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert close(load_corpus(folder).vectors[0], Signatures().transform([photo(90)])[0])
+
+
+@pytest.mark.parametrize(("stage", "method"), [("Describing", "coms"), ("Training", "mvn")])
+def test_files_overwritten_meanwhile_leave_no_wrong_result_behind(
+    folder, cache, tmp_path, monkeypatch, stage, method
+):
+    def score(progress=lambda *_: None):
+        corpus = corpus_of(open_dataset(folder), [DENSE], progress)
+        experiment = Experiment.of(corpus, Protocol())
+        progress("Training", 0, 1)
+        return experiment.run(Setup((DENSE,), method)).scores
+
+    def overwrite(now, *_):
+        for number in range(2) if now.startswith(stage) else ():
+            (folder / f"city/{number}.jpg").write_bytes(encode(photo(40 + number)))
+
+    originals = {path: path.read_bytes() for path in folder.glob("city/*")}
+    score(overwrite)
+    for path, data in originals.items():
+        path.write_bytes(data)
+    again = score()
+    monkeypatch.setenv("COMS_VIZ_CACHE", str(tmp_path / "fresh"))
+    assert np.array_equal(again, score())
+
+
+def test_a_locked_cache_is_waited_for_only_once(folder, cache, monkeypatch):
+    expected, connect, waits = load_corpus(folder).vectors, sqlite3.connect, []
+
+    def counted(path, timeout):
+        waits.append(timeout)
+        return connect(path, timeout=min(timeout, 0.01))
+
+    with closing(connect(cache / "results.sqlite")) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        monkeypatch.setattr(sqlite3, "connect", counted)
+        assert close(load_corpus(folder).vectors, expected)
+    assert len(waits) > 2
+    assert np.count_nonzero(waits) == 1
+
+
+@pytest.mark.parametrize("stop", ["terminate", "kill"])
+def test_workers_end_with_the_command(tmp_path, cache, stop):
+    run = psutil.Popen(
+        [*COMMAND, tmp_path / "a.npz", "--preset", "paper"], stderr=subprocess.DEVNULL
+    )
+    stored = cache / "results.sqlite"
+    while run.poll() is None and (not stored.exists() or stored.stat().st_size < 100_000):
+        time.sleep(0.005)
+    workers = run.children(recursive=True)
+    getattr(run, stop)()
+    run.wait()
+    assert workers
+
+    def alive(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() != psutil.STATUS_ZOMBIE
+
+    deadline = time.monotonic() + 30
+    while any(map(alive, workers)):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def test_a_changed_setting_or_basis_is_never_stale(folder, cache):

@@ -37,15 +37,16 @@ class Reading:
         self.descriptors = [step.extractor.describe(pixels) for step in model.recipe]
         self._blocks = self._encode(self.descriptors)
         self.scores: Vector = self.scores_of(self.descriptors)
+        self.probabilities = model.classifier.predict_proba(np.concatenate(self._blocks)[None])[0]
 
     def scores_of(self, descriptors: list[Descriptors]) -> Vector:
         return self.model.classifier.scores(np.concatenate(self._encode(descriptors))[None])[0]
 
     def explain(self, label: int) -> Explanation:
-        (machine,) = self.model.classifier.machines
+        (svm,) = self.model.classifier.svms_
         vector = np.concatenate(self._blocks)
         ends = np.cumsum([len(block) for block in self._blocks])[:-1]
-        slopes = np.split(machine.gradient(vector, label), ends)
+        slopes = np.split(svm.gradient(vector, label), ends)
         shares = [
             step.encoder.influence(descriptors, slope)
             for step, descriptors, slope in zip(
@@ -56,14 +57,14 @@ class Reading:
         # Shapley's split: each half's effect, averaged over the other being present and absent.
         parts = parts_of(self.model.recipe)
         is_marginal = np.repeat([p.name == MARGINALS for p in parts], [p.size for p in parts])
-        average = machine.centre
+        average = svm.similarity.centre
         mixes = [
             average,
             np.where(is_marginal, vector, average),
             np.where(is_marginal, average, vector),
             vector,
         ]
-        neither, marginals, copula, both = machine.scores(np.array(mixes))[:, label].tolist()
+        neither, marginals, copula, both = svm.scores(np.array(mixes))[:, label].tolist()
         from_marginals = (marginals - neither + both - copula) / 2
         places = np.hstack([[d.spots.x, d.spots.y, d.spots.radius] for d in self.descriptors])
         marginal_evidence, copula_evidence = np.hstack(shares)

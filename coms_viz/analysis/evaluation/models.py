@@ -2,20 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from coms_viz.arrays import Indices, Matrix
+from coms_viz.analysis.evaluation.splits import split_groups
+from coms_viz.arrays import Indices
 from coms_viz.data.dataset import Dataset, Skipped
 from coms_viz.data.exports import Row
 from coms_viz.errors import InputError, lookup
 from coms_viz.pipeline.bases import refitted
-from coms_viz.pipeline.corpus import Corpus, Recipe, corpora_of, descriptor_samples
+from coms_viz.pipeline.corpus import Corpus, Recipe, corpora_of, descriptor_samples, parts_of
 from coms_viz.pipeline.presets import Preset
 from coms_viz.pipeline.products import Encoding
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures.kernels import KERNELS
-from coms_viz.signatures.methods import METHODS, Classifier, Method
+from coms_viz.signatures.methods import METHODS, Method
+
+if TYPE_CHECKING:
+    from coms_viz.signatures.classifier import SignatureClassifier
 
 _CODEBOOK_IMAGES, _PER_IMAGE = 400, 128
 
@@ -71,22 +76,21 @@ class Setup:
             steps.append(Encoding(extractor, encoder))
         return tuple(steps)
 
-    def tables(self, base: Corpus, recipes: Sequence[Recipe], progress: Progress) -> list[Corpus]:
-        """Signatures for the same rows as `base`."""
-        if list(recipes) == [base.recipe]:
-            return [base]
-        tables = corpora_of(base.dataset, recipes, progress)
-        lost = set(tables[0].dataset.skipped) - set(base.dataset.skipped)
-        for entry in lost:
-            raise InputError(
-                f"{entry.path} changed or vanished meanwhile; try again. {entry.reason}"
-            )
-        return tables
+    def corpora(self, base: Corpus, recipes: Sequence[Recipe], progress: Progress) -> list[Corpus]:
+        """Other signatures for the items of `base`. Those that they cannot describe are skipped."""
+        return (
+            [base]
+            if list(recipes) == [base.recipe]
+            else corpora_of(base.dataset, recipes, progress)
+        )
 
-    def classifier(self, corpus: Corpus, rows: Indices, members: Matrix) -> Classifier:
+    def classifier(self) -> "SignatureClassifier":
+        from coms_viz.signatures.classifier import SignatureClassifier  # scikit-learn loads slowly
+
         hinge = all(preset.hinge for preset in self.presets)
-        return Classifier(
-            self.method, corpus.vectors[rows], members, corpus.parts, self.kernel, hinge=hinge
+        method = self.method
+        return SignatureClassifier(
+            parts_of(self.recipe), method.kernel or self.kernel, hinge, method.views
         )
 
 
@@ -94,20 +98,22 @@ class Setup:
 class Model:
     classes: tuple[str, ...]
     recipe: Recipe
-    classifier: Classifier
+    classifier: "SignatureClassifier"
+    skipped: tuple[Skipped, ...]  # of the training images
 
     def label(
         self, dataset: Dataset, progress: Progress = silent
     ) -> tuple[list[Row], tuple[Skipped, ...]]:
         """A row for each new image, with its best class and the runner-up."""
         corpus = corpora_of(dataset, [self.recipe], progress)[0]
-        scores = self.classifier.scores(corpus.vectors)
+        scores = self.classifier.predict_log_proba(corpus.vectors)
         rows: list[Row] = [
             {
                 "file": item.path,
                 "label": self.classes[first],
-                "score": round(float(own[first]), 3),
+                "probability": round(float(np.exp(own[first])), 3),
                 "runner_up": self.classes[second],
+                "score": round(float(own[first]), 3) + 0,
                 "margin": round(float(own[first] - own[second]), 3),
             }
             for item, own, (first, second) in zip(
@@ -117,16 +123,26 @@ class Model:
         return rows, corpus.dataset.skipped
 
 
+def prediction_rows(labelled: Sequence[Row], skipped: Sequence[Skipped]) -> list[Row]:
+    """A row for every file that was given, with the reason where it has no class."""
+    return [*labelled, *({"file": s.path, "label": "", "skipped": s.reason} for s in skipped)]
+
+
 def train(
     corpus: Corpus, setup: Setup, rows: Indices | None = None, progress: Progress = silent
 ) -> Model:
     """Fit to `rows`, or to every item that has one class."""
     if rows is None:
         rows = corpus.by_content[corpus.labels[corpus.by_content] >= 0]
-    classes = np.flatnonzero(corpus.members[rows].any(axis=0))
-    if len(classes) < 2:
+    if len(np.unique(corpus.labels[rows])) < 2:
         raise InputError("Training needs images of at least two classes, each in its own folder.")
-    signatures = setup.tables(corpus, [setup.fitted_recipe(corpus, rows, progress)], progress)[0]
+    groups = split_groups(corpus, progress)
+    (signatures,) = setup.corpora(corpus, [setup.fitted_recipe(corpus, rows, progress)], progress)
+    kept = signatures.rows_of(corpus)
+    rows = rows[kept[rows] >= 0]
     progress("Training", 0, 1)
-    classifier = setup.classifier(signatures, rows, corpus.members[np.ix_(rows, classes)])
-    return Model(tuple(corpus.classes[column] for column in classes), signatures.recipe, classifier)
+    classifier = setup.classifier().fit(
+        signatures.vectors[kept[rows]], corpus.labels[rows], groups[rows]
+    )
+    classes = tuple(corpus.classes[label] for label in classifier.classes_)
+    return Model(classes, signatures.recipe, classifier, signatures.dataset.skipped)

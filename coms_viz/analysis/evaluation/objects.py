@@ -126,7 +126,15 @@ class ObjectSet:
             [i.path for i in corpus.items], [item.path for item, _ in self.examples]
         )
         split = np.flatnonzero(is_example), np.flatnonzero(~is_example)
-        plan = Plan((split,), np.arange(len(corpus.classes)), "one view each", (), (), 0)
+        plan = Plan(
+            (split,),
+            np.arange(len(corpus.classes)),
+            np.arange(len(corpus)),
+            "one view each",
+            (),
+            (),
+            0,
+        )
         result = Experiment(corpus, plan).run(Setup((PRESETS[preset],)), progress)
         return float(np.sum(result.predicted == result.truth) / len(self.tests))
 

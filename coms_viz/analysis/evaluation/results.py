@@ -7,11 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from coms_viz.analysis.evaluation.models import Setup
+from coms_viz.analysis.evaluation.uncertainty import accuracy_interval, calibration_error
 from coms_viz.arrays import Array, Indices, Mask, Matrix, Vector
-from coms_viz.data.dataset import Item
+from coms_viz.data.dataset import Item, Skipped
 from coms_viz.data.exports import Row
 from coms_viz.pipeline.corpus import parts_of
 from coms_viz.signatures import fusion
+from coms_viz.signatures.calibration import log_probabilities
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +24,14 @@ class Result:
     classes: tuple[str, ...]
     items: tuple[Item, ...]  # by trial
     members: Mask  # (trials, classes)
+    groups: Indices  # by trial; an item's trials and its copies' share one
     split: Indices  # by trial
-    machine_scores: Array  # (machines, trials, classes)
+    view_logits: Array  # (SVMs, trials, classes)
     weights: Vector  # the marginals' share in posterior fusion, by split
     seconds: float  # to train and test on one split
     image_seconds: float  # from one image's descriptors to its signature
+    notes: tuple[str, ...]
+    skipped: tuple[Skipped, ...]
 
     @property
     def size(self) -> int:
@@ -35,7 +40,14 @@ class Result:
 
     @cached_property
     def scores(self) -> Matrix:
-        return fusion.fuse(self.machine_scores, self.weights[self.split, None])
+        """(trials, classes) log-probabilities; or plain scores, where labels may overlap."""
+        logits = fusion.fuse(self.view_logits, self.weights[self.split, None])
+        return log_probabilities(logits) if (self.members.sum(axis=1) == 1).all() else logits
+
+    @cached_property
+    def confidence(self) -> Vector:
+        """The probability that each trial gave to its answer."""
+        return np.exp(self.scores.max(axis=1))
 
     @cached_property
     def truth(self) -> Indices:
@@ -47,12 +59,32 @@ class Result:
 
     @cached_property
     def accuracies(self) -> Vector:
-        """Mean per-class accuracy on each split."""
-        return self._accuracies(self.predicted)
+        """Each split's own accuracy, over the classes that it tests."""
+        splits = (self.split == split for split in range(len(self.weights)))
+        return np.array([_accuracy(self.truth[own], self.predicted[own]) for own in splits])
+
+    @cached_property
+    def accuracy(self) -> float:
+        """The mean of the classes' recalls, over all trials together."""
+        return _accuracy(self.truth, self.predicted)
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        """The accuracy's 95% interval."""
+        return accuracy_interval(self.predicted == self.truth, self.truth, self.groups)
 
     @property
-    def accuracy(self) -> float:
-        return float(self.accuracies.mean())
+    def recall(self) -> dict[str, float]:
+        """For each class that was tested, the share of it that was recognised."""
+        rows = zip(
+            self.classes, np.diagonal(self.confusion), self.confusion.sum(axis=1), strict=True
+        )
+        return {name: float(right / tested) for name, right, tested in rows if tested}
+
+    @property
+    def calibration_error(self) -> float:
+        weights = 1 / np.bincount(self.truth)[self.truth]
+        return calibration_error(self.confidence, self.predicted == self.truth, weights)
 
     @property
     def std(self) -> float:
@@ -92,14 +124,14 @@ class Result:
     @cached_property
     def weight_curve(self) -> Vector:
         """Accuracy at each of the posterior weights."""
-        fused = (fusion.fuse(self.machine_scores, weight) for weight in fusion.WEIGHTS)
-        return np.array([self._accuracies(scores.argmax(axis=1)).mean() for scores in fused])
+        fused = (fusion.fuse(self.view_logits, weight) for weight in fusion.WEIGHTS)
+        return np.array([_accuracy(self.truth, scores.argmax(axis=1)) for scores in fused])
 
     def curve(self, label: int) -> tuple[Vector, Vector]:
         return precision_recall(self.scores[:, label], self.members[:, label])
 
     def trials(self, true: int, predicted: int) -> Indices:
-        """One trial for each item in a cell of the confusion matrix, the most confident first."""
+        """The trials in a cell of the confusion matrix, the most confident first."""
         return self._confident((self.truth == true) & (self.predicted == predicted))
 
     def mistakes(self) -> Indices:
@@ -126,42 +158,27 @@ class Result:
         weights = 1 / (shares[self.truth[mine]] * np.count_nonzero(shares))
         difference = gains @ weights
         # An item's trials in several splits are one piece of evidence, not several.
-        item = np.unique([self.items[trial].path for trial in mine], return_inverse=True)[1]
-        error = np.linalg.norm(np.bincount(item, (gains - difference) * weights))
+        error = np.linalg.norm(np.bincount(self.groups[mine], (gains - difference) * weights))
         return bool(abs(difference) <= 2 * error)
 
     def class_rows(self) -> list[Row]:
         right = np.diagonal(self.confusion)
-        columns = (right / np.maximum(self.confusion.sum(axis=axis), 1) for axis in (0, 1))
+        given, tested = (self.confusion.sum(axis=axis) for axis in (0, 1))
         return [
             {
                 "class": name,
-                "precision": round(p, 3),
-                "recall": round(r, 3),
-                "average precision": round(a, 3),
+                "tested": int(tested[label]),
+                "precision": round(right[label] / given[label], 3) if given[label] else None,
+                "recall": round(right[label] / tested[label], 3),
+                "average precision": round(self.average_precisions[label], 3),
             }
-            for name, p, r, a in zip(
-                self.classes,
-                *(c.tolist() for c in columns),
-                self.average_precisions.tolist(),
-                strict=True,
-            )
+            for label, name in enumerate(self.classes)
+            if tested[label]
         ]
-
-    def _accuracies(self, predicted: Indices) -> Vector:
-        shape = (len(self.weights), len(self.classes))
-        cell = np.ravel_multi_index((self.split, self.truth), shape)
-        tested, right = (
-            np.bincount(cell, w, np.prod(shape)).reshape(shape)
-            for w in (None, predicted == self.truth)
-        )
-        return (right / np.maximum(tested, 1)).sum(axis=1) / np.count_nonzero(tested, axis=1)
 
     def _confident(self, chosen: Mask) -> Indices:
         trials = np.flatnonzero(chosen)
-        trials = trials[np.argsort(-self.scores[trials].max(axis=1), kind="stable")]
-        first = np.unique([self.items[trial].path for trial in trials], return_index=True)[1]
-        return trials[np.sort(first)]
+        return trials[np.argsort(-self.confidence[trials], kind="stable")]
 
     def _paired(self, other: "Result") -> list[tuple[int, int]]:
         theirs = other._trial_of
@@ -171,6 +188,11 @@ class Result:
     def _trial_of(self) -> dict[tuple[int, str], int]:
         keys = zip(self.split.tolist(), (item.path for item in self.items), strict=True)
         return {key: trial for trial, key in enumerate(keys)}
+
+
+def _accuracy(truth: Indices, predicted: Indices) -> float:
+    tested = np.bincount(truth)
+    return float(np.mean(np.bincount(truth, predicted == truth)[tested > 0] / tested[tested > 0]))
 
 
 def precision_recall(scores: Vector, relevant: Mask) -> tuple[Vector, Vector]:
@@ -201,7 +223,7 @@ def comparison_rows(results: Sequence[Result]) -> list[Row]:
             "method": result.setup.method.title,
             "preset": result.setup.preset_name,
             "accuracy, %": round(100 * result.accuracy, 1),
-            "spread": round(100 * result.std, 1),
+            "95% interval": "{:.1f} to {:.1f}".format(*(100 * end for end in result.interval)),
             "verdict": "best"
             if result is ranked[0]
             else "within noise"

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from coms_viz.analysis.curation.copies import Copies
+from coms_viz.analysis.curation.copies import Copies, find_copies
 from coms_viz.arrays import Indices, Mask
-from coms_viz.data.dataset import Skipped
-from coms_viz.errors import InputError
+from coms_viz.data.dataset import Item, Skipped
+from coms_viz.errors import InputError, listed
 from coms_viz.pipeline.corpus import Corpus
+from coms_viz.progress import Progress
 
 DEFAULT_FOLDS, DEFAULT_SPLITS, TEST_SHARE = 5, 3, 0.2
 
@@ -44,6 +45,7 @@ class Protocol:
 class Plan:
     splits: tuple[tuple[Indices, Indices], ...]  # rows to train on, and rows to test
     classes: Indices  # the table's classes that take part
+    groups: Indices  # rows that share one stay on one side
     description: str
     notes: tuple[str, ...]
     left_out: tuple[Skipped, ...]
@@ -57,10 +59,9 @@ def make_plan(
     group_count, notes = len(copies.groups), []
     copies, single_views = _loosen(corpus, copies)
     if single_views:
-        names = ", ".join(single_views[:5]) + ", …" * (len(single_views) > 5)
         notes.append(
             "These classes hold only near copies of one picture,"
-            f" which had to be parted and flatter the score: {names}."
+            f" which had to be parted and flatter the score: {listed(single_views)}."
         )
     strata, left_out = _strata(corpus, copies, concepts)
     used = strata >= 0
@@ -89,11 +90,36 @@ def make_plan(
             )
     if left_out:
         notes.append(f"Left out, as their class is unknown or has one picture: {len(left_out)}.")
+    masks, unlearned = _only_learned(corpus, strata, masks)
+    if unlearned:
+        names = listed(sorted({item.labels[0] for item in unlearned}))
+        notes.append(
+            f"Not scored, as their class had no training image: {len(unlearned)} ({names})."
+        )
+        left_out += tuple(Skipped(i.path, "Its class has no training image.") for i in unlearned)
     order = corpus.by_content
     splits = tuple((order[train[order]], order[test[order]]) for train, test in masks)
-    if any(len(train) < 2 or not len(test) for train, test in splits):
+    if not splits or any(np.ptp(strata[train]) == 0 for train, _ in splits):
         raise InputError("There are too few distinct images to both train and test. Add more.")
-    return Plan(splits, classes, description, tuple(notes), left_out, group_count)
+    return Plan(splits, classes, copies.group, description, tuple(notes), left_out, group_count)
+
+
+def split_groups(corpus: Corpus, progress: Progress) -> Indices:
+    """For each row, a number that it shares with the rows that must stay on its side of a split."""
+    return _loosen(corpus, find_copies(corpus, progress))[0].group
+
+
+def _only_learned(
+    corpus: Corpus, strata: Indices, masks: list[tuple[Mask, Mask]]
+) -> tuple[list[tuple[Mask, Mask]], list[Item]]:
+    """The splits without test items whose class they do not train, and those thus never tested."""
+    kept = []
+    for train, test in masks:
+        learned = np.r_[corpus.members[train].any(axis=0), True]  # the last is "no label"
+        kept.append((train, test & learned[strata]))
+    before, after = (np.any([test for _, test in own], axis=0) for own in (masks, kept))
+    unlearned = [corpus.items[row] for row in np.flatnonzero(before & ~after)]
+    return [(train, test) for train, test in kept if train.any() and test.any()], unlearned
 
 
 def _loosen(corpus: Corpus, copies: Copies) -> tuple[Copies, list[str]]:

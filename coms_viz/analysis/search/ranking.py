@@ -13,7 +13,6 @@ from coms_viz.pipeline.corpus import Corpus
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures.encoder import COPULA, MARGINALS
 from coms_viz.signatures.kernels import squared_distances
-from coms_viz.signatures.methods import Classifier
 
 RankBy = Literal["both", "marginals", "copula"]
 _BACKGROUND = 1000
@@ -83,13 +82,16 @@ def rank_concept(
     stand_ins = rest[:_BACKGROUND] if len(negatives) < 5 * len(positives) else rest[:0]
     rows = np.array([*stand_ins, *positives, *negatives], np.intp)
     members = np.isin(rows, positives)[:, None]
-    signatures = setup.tables(corpus, [setup.fitted_recipe(corpus, rows, progress)], progress)[0]
+    (signatures,) = setup.corpora(corpus, [setup.fitted_recipe(corpus, rows, progress)], progress)
     progress("Training", 0, 1)
-    classifier = Classifier(
-        setup.method, signatures.vectors[rows], members, signatures.parts, setup.kernel
+    kept = signatures.rows_of(corpus)
+    rest, known = rest[kept[rest] >= 0], kept[rows] >= 0
+    classifier = setup.classifier().fit_concepts(
+        signatures.vectors[kept[rows[known]]], members[known]
     )
-    scores = classifier.scores(signatures.vectors[rest])[:, 0]
+    scores = classifier.scores(signatures.vectors[kept[rest]])[:, 0]
     # A stand-in was trained on as a negative, so it gets the score that it would have had unseen.
-    scores[: len(stand_ins)] = classifier.held_out_scores()[: len(stand_ins), 0]
+    count = known[: len(stand_ins)].sum()
+    scores[:count] = classifier.held_out_scores_[:count, 0]
     order = np.argsort(-scores, kind="stable")
     return rest[order], scores[order]

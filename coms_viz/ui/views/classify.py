@@ -9,6 +9,7 @@ import streamlit as st
 from coms_viz.analysis.evaluation.experiment import Experiment
 from coms_viz.analysis.evaluation.results import Result, comparison_rows
 from coms_viz.data.dataset import Item
+from coms_viz.errors import listed
 from coms_viz.pipeline.presets import PRESETS, Preset
 from coms_viz.plots import matrices, scores
 from coms_viz.signatures.fusion import WEIGHTS
@@ -26,12 +27,16 @@ def explain(item: Item) -> None:
 
 def headline(experiment: Experiment, result: Result) -> None:
     plan = experiment.plan
+    low, high = result.interval
     words.lead(
-        f"{result.accuracy:.1%} ± {100 * result.std:.1f} right with"
-        f" {result.setup.method.title}, by {plan.description}."
+        f"{result.accuracy:.1%} right with {result.setup.method.title}"
+        f" (95% interval: {100 * low:.1f} to {100 * high:.1f}), by {plan.description}."
     )
-    if plan.notes:
-        words.note(" ".join(plan.notes))
+    notes = list(plan.notes)
+    if missed := [name for name, share in result.recall.items() if not share]:
+        notes.insert(0, f"Never recognised: {listed(missed)}.")
+    if notes:
+        words.note(" ".join(notes))
 
 
 def confusion(experiment: Experiment, result: Result) -> None:
@@ -44,7 +49,10 @@ def confusion(experiment: Experiment, result: Result) -> None:
             taken = state.select("Taken for", "taken", options, names[result.worst_confusion[1]])
         cell = names.index(true), names.index(taken)
         cards = [
-            gallery.Card(result.items[trial], (result.items[trial].name,))
+            gallery.Card(
+                result.items[trial],
+                (result.items[trial].name, f"{words.chance(result.confidence[trial])} sure"),
+            )
             for trial in result.trials(*cell)
         ]
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -126,7 +134,11 @@ def mistakes(experiment: Experiment, result: Result, choices: Choices) -> None:
             words.lead("The most confident mistakes")
         cards = [
             gallery.Card(
-                result.items[t], (gallery.label_of(result.items[t]), f"taken for {said(result, t)}")
+                result.items[t],
+                (
+                    gallery.label_of(result.items[t]),
+                    f"{said(result, t)}? {words.chance(result.confidence[t])}",
+                ),
             )
             for t in result.mistakes()
         ]
@@ -204,7 +216,7 @@ def comparison(experiment: Experiment, preset: Preset, choices: Choices) -> None
         return
     left, right = body.columns([4.3, 7.7], gap="medium")
     with left:
-        caption = f"By {experiment.plan.description}; the lines reach one standard deviation."
+        caption = f"By {experiment.plan.description}; the lines are 95% intervals."
         charts.chart(scores.accuracies(results), "accuracies", 420, caption)
     with right:
         words.table(_rows(tuple(results)), "methods", 445)

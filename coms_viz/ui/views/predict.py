@@ -1,13 +1,14 @@
 """The parts of the Classify page that answer for new pictures."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 import streamlit as st
 
 from coms_viz.analysis.evaluation.experiment import Experiment
 from coms_viz.analysis.evaluation.explanation import Reading, evidence_map
-from coms_viz.analysis.evaluation.models import Model, Setup, train
+from coms_viz.analysis.evaluation.models import Model, Setup, prediction_rows, train
 from coms_viz.data.dataset import Item
 from coms_viz.plots import photo as photo_plots
 from coms_viz.plots import scores, style
@@ -35,13 +36,13 @@ def why(experiment: Experiment, setup: Setup) -> None:
         photos.picker()
     pick = photos.current()
     photos.companions(pick)
-    split = experiment.split_testing(pick.item)
+    split = next(iter(experiment.splits_testing(pick.item)), None)
     setup = replace(
         setup, method_name="coms", kernel="linear" if setup.kernel == "linear" else "rbf"
     )
     model = _model(experiment, setup, split)
     reading = _reading(model, pick)
-    ranked = [model.classes[label] for label in np.argsort(-reading.scores)]
+    ranked = [model.classes[label] for label in np.argsort(-reading.probabilities)]
     with controls:
         name = state.select(
             "Class to explain",
@@ -68,7 +69,10 @@ def why(experiment: Experiment, setup: Setup) -> None:
         if split is not None
         else " It is a training image."
     )
-    words.lead(f"COMS takes this for {ranked[0]}.{known}{unseen}")
+    words.lead(
+        f"COMS takes this for {ranked[0]},"
+        f" {words.chance(reading.probabilities.max())} sure.{known}{unseen}"
+    )
     found = reading.explain(model.classes.index(name))
     left, right = st.columns([7, 5], gap="medium")
     with left:
@@ -94,21 +98,21 @@ def why(experiment: Experiment, setup: Setup) -> None:
     with right:
         figure = scores.class_bars(
             model.classes,
-            reading.scores,
+            reading.probabilities,
             experiment.corpus.classes,
-            "Class scores",
-            "score",
+            "How likely is each class?",
+            "probability",
             most=6,
+            number=".0%",
         )
-        charts.chart(
-            figure, "class-scores", 230, "Above zero, a class claims the picture. The highest wins."
-        )
+        caption = "Of pictures given 80%, about 80% are right. Large classes get no head start."
+        charts.chart(figure, "class-scores", 230, caption)
         steps = [found.baseline, found.from_marginals, found.from_copula]
         colours = [style.MUTED, *(style.ORANGE if step > 0 else style.BLUE for step in steps[1:])]
         figure = scores.bars(
             ["an average image", "its marginals", "its copula"],
             steps,
-            "What the score is made of",
+            f"What speaks for {style.text(name)}",
             "score",
             colours,
         )
@@ -116,7 +120,7 @@ def why(experiment: Experiment, setup: Setup) -> None:
             figure,
             "score-split",
             170,
-            "The three add up to the score of the class being explained.",
+            "The three add up to the score that its probability is made from.",
         )
 
 
@@ -151,8 +155,18 @@ def batch(experiment: Experiment, setup: Setup) -> None:
     cards = [
         gallery.Card(
             new.by_path[str(row["file"])],
-            (str(row["label"]), f"ahead of {row['runner_up']} by {row['margin']:.2f}"),
+            (
+                str(row["label"]),
+                f"{words.chance(cast(float, row['probability']))} sure; else {row['runner_up']}",
+            ),
         )
         for row in rows
     ]
-    gallery.gallery(new, cards, "predictions", on_open=explain, verb="Explain", export=lambda: rows)
+    gallery.gallery(
+        new,
+        cards,
+        "predictions",
+        on_open=explain,
+        verb="Explain",
+        export=lambda: prediction_rows(rows, skipped),
+    )

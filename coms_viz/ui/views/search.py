@@ -136,6 +136,8 @@ def player() -> None:
 def _dialog(item: Item) -> None:
     assert item.shot
     words.note(gallery.title_of(item))
+    if item.shot.clip_seconds != item.shot.seconds:
+        words.note(f"The {video.CLIP_SECONDS} seconds around the frame that matched.")
     with st.spinner("Cutting the shot…"):
         st.video(video.clip(item.file, item.shot), "video/webm", autoplay=True, muted=True)
 
