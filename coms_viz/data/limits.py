@@ -28,6 +28,10 @@ def cache_bytes() -> int:
     return int(_setting("COMS_VIZ_CACHE_GB", 10) * GB)
 
 
+def memory_bytes() -> int:
+    return int(_setting("COMS_VIZ_MEMORY_GB", 1) * GB)
+
+
 def upload_bytes() -> int:
     return int(_setting("COMS_VIZ_UPLOADS_GB", 20) * GB)
 

@@ -8,13 +8,17 @@ import numpy as np
 from coms_viz.errors import InputError
 from coms_viz.features.basis import Space
 from coms_viz.features.descriptors import Descriptors, Extractor, Spots, check_picture
-from coms_viz.pipeline.cache import Cache, code_version, make_key
+from coms_viz.pipeline.cache import Cache, make_key
 from coms_viz.pipeline.products import Subject
+from coms_viz.pipeline.versions import code_version
 
 
 def describe_together(subjects: Mapping[str, Subject], extractor: Extractor, cache: Cache) -> None:
     """Fill in the subjects' descriptors. They are given by content digest."""
-    waiting = {make_key(code_version(), extractor, digest): s for digest, s in subjects.items()}
+    waiting = {
+        make_key(code_version(type(extractor).__module__), extractor, digest): s
+        for digest, s in subjects.items()
+    }
     for key, stored in cache.read(list(waiting)):
         waiting.pop(key).described[extractor] = _unpack(stored, extractor.space)
     usable = {}

@@ -10,31 +10,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-import cv2
 import numpy as np
-import PIL
 
 from coms_viz.arrays import Array
 from coms_viz.data import limits
 from coms_viz.data.dataset import Dataset
-from coms_viz.locations import PACKAGE, cache_folder
+from coms_viz.locations import cache_folder
+from coms_viz.pipeline.versions import code_version
 
-_EXTRACTION = ("data", "features", "copula", "signatures", "pipeline")
 _KEYS_AT_ONCE = 500
 _LONGEST_VALUE = 500_000_000
 _PATIENCE = 3  # seconds to wait for another writer
 _locked: set[Path] = set()  # found so, and not waited for again until a write gets through
 _log = logging.getLogger("coms_viz")
-
-
-@cache
-def code_version(layers: tuple[str, ...] = _EXTRACTION) -> str:
-    """A digest of the code, bases and libraries behind a result, so that none is ever stale."""
-    digest = hashlib.sha256(f"{cv2.__version__} {PIL.__version__} {np.__version__}".encode())
-    for layer in layers:
-        for path in sorted([*(PACKAGE / layer).rglob("*.py"), *(PACKAGE / layer).glob("*/*.npz")]):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
 
 
 def make_key(*parts: object) -> bytes:
@@ -75,24 +63,16 @@ class Cache:
     def remember(
         self, question: object, answer: Callable[[], Mapping[str, Array]]
     ) -> Mapping[str, Array]:
-        """The arrays that `answer` gives, computed only if this question is new."""
-        found = self.recall(question)
-        if found is None:
-            found = answer()
-            # The question names the files as they were; the answer may have read them since.
-            if all(item.file.unchanged() for item in self._dataset.items + self._dataset.videos):
-                self.keep(question, found)
-        return found
-
-    def recall(self, question: object) -> Mapping[str, Array] | None:
-        for _, value in self.read([_analysis_key(question)]):
+        """The arrays that `answer` gives, computed only if the question or its code is new."""
+        key = make_key(code_version(answer.__module__), question)
+        for _, value in self.read([key]):
             return dict(np.load(io.BytesIO(value), allow_pickle=False))
-        return None
-
-    def keep(self, question: object, arrays: Mapping[str, Array]) -> None:
-        buffer = io.BytesIO()
-        np.savez(buffer, allow_pickle=False, **arrays)
-        self.write({_analysis_key(question): buffer.getvalue()})
+        found, buffer = answer(), io.BytesIO()
+        # The question names the files as they were; the answer may have read them since.
+        if all(item.file.unchanged() for item in self._dataset.items + self._dataset.videos):
+            np.savez(buffer, allow_pickle=False, **found)
+            self.write({key: buffer.getvalue()})
+        return found
 
     @contextlib.contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection | None]:
@@ -161,10 +141,6 @@ def _marks(values: Sequence[object]) -> str:
 
 def _checksum(key: bytes, value: bytes) -> int:
     return zlib.crc32(value, zlib.crc32(key))
-
-
-def _analysis_key(question: object) -> bytes:
-    return make_key(code_version(), code_version(("analysis", "appearance")), question)
 
 
 @cache

@@ -11,8 +11,9 @@ from coms_viz.data.dataset import Dataset, Item, Skipped
 from coms_viz.data.files import File, natural_key
 from coms_viz.data.folders import some
 from coms_viz.errors import InputError
-from coms_viz.pipeline.cache import Cache, code_version, make_key
+from coms_viz.pipeline.cache import Cache, make_key
 from coms_viz.pipeline.digests import digests
+from coms_viz.pipeline.versions import code_version
 from coms_viz.progress import Progress, silent
 
 _TIFF_SUFFIXES = (".tif", ".tiff", ".btf", ".tf8", ".lsm", ".stk", ".svs")
@@ -66,7 +67,7 @@ def _tiffs(dataset: Dataset) -> list[File]:
 
 
 def _unused_in_tiffs(files: list[File], cache: Cache, progress: Progress) -> list[str]:
-    keys = [make_key("extent", code_version(), file.stamp) for file in files]
+    keys = [make_key("extent", code_version(__name__), file.stamp) for file in files]
     known, lasting = dict(cache.read(keys)), {}
     stacks, banded = [], []
     for done, (key, file) in enumerate(zip(keys, files, strict=True)):

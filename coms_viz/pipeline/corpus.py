@@ -1,4 +1,4 @@
-"""A dataset's signatures, thumbnails and descriptor samples, gathered into arrays."""
+"""A dataset's labels laid over its signatures; and its other products, gathered into arrays."""
 
 import hashlib
 from collections.abc import Sequence
@@ -14,24 +14,33 @@ from coms_viz.data.files import natural_key
 from coms_viz.errors import InputError
 from coms_viz.features.descriptors import Extractor
 from coms_viz.features.quality import MEASURES
-from coms_viz.pipeline.cache import make_key
 from coms_viz.pipeline.extraction import Extraction
+from coms_viz.pipeline.matrix import Recipe, SignatureMatrix, parts_of, signature_matrices
 from coms_viz.pipeline.presets import Preset
 from coms_viz.pipeline.products import STORED, Encoding, Facts, Sample, Small, Thumbnail
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures.encoder import Part
 
-Recipe = tuple[Encoding, ...]  # signatures that stand side by side in one table
-
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """One signature for each usable item."""
+    """A dataset's usable items, each with its signature."""
 
     dataset: Dataset  # its items are the rows, and it names those skipped
-    recipe: Recipe
-    digests: tuple[str, ...]
-    vectors: Matrix
+    matrix: SignatureMatrix
+
+    @classmethod
+    def of(cls, dataset: Dataset, matrix: SignatureMatrix) -> "Corpus":
+        """`dataset` has the files that the matrix was made from, under any labels."""
+        if failures := matrix.failures:
+            failed = (Skipped(dataset.items[index].path, why) for index, why in failures.items())
+            skipped = sorted([*dataset.skipped, *failed], key=lambda entry: natural_key(entry.path))
+            items = [item for index, item in enumerate(dataset.items) if index not in failures]
+            dataset = replace(dataset, items=tuple(items), skipped=tuple(skipped))
+        if not dataset.items:
+            first = "".join(f" {entry.path}: {entry.reason}" for entry in dataset.skipped[:1])
+            raise InputError(f"No image of {dataset.name} can be used.{first}")
+        return cls(dataset, matrix)
 
     def __len__(self) -> int:
         return len(self.vectors)
@@ -44,15 +53,26 @@ class Corpus:
     def parts(self) -> tuple[Part, ...]:
         return parts_of(self.recipe)
 
-    @cached_property
-    def by_content(self) -> Indices:
-        """The rows in an order that names and file order cannot change."""
-        return np.argsort(self.digests, kind="stable")
+    @property
+    def recipe(self) -> Recipe:
+        return self.matrix.recipe
 
-    @cached_property
+    @property
+    def vectors(self) -> Matrix:
+        return self.matrix.vectors
+
+    @property
+    def digests(self) -> tuple[str, ...]:
+        return self.matrix.digests
+
+    @property
+    def by_content(self) -> Indices:
+        return self.matrix.by_content
+
+    @property
     def key(self) -> bytes:
-        """Names the table in the cache."""
-        return make_key(self.recipe, self.digests)
+        """Names the signatures, whatever their labels."""
+        return self.matrix.key
 
     def rows_of(self, other: "Corpus") -> Indices:
         """Where each of another corpus's items is in this one; -1 if this one had to skip it."""
@@ -85,20 +105,16 @@ class Corpus:
     @cached_property
     def labels(self) -> Indices:
         """Each item's class, or -1 if it has none or several."""
-        single = self.members.sum(axis=1) == 1
-        return np.where(single, self.members @ np.arange(len(self.classes)), -1)
+        number = {(name,): column for column, name in enumerate(self.classes)}
+        return np.array([number.get(item.labels, -1) for item in self.items])
 
 
 def coms_recipe(presets: Sequence[Preset]) -> Recipe:
     return tuple(Encoding(preset.extractor, preset.coms) for preset in presets)
 
 
-def parts_of(recipe: Recipe) -> tuple[Part, ...]:
-    return tuple(part for step in recipe for part in step.encoder.parts(step.extractor.space))
-
-
 def signature_of(pixels: Pixels, recipe: Recipe) -> Vector:
-    """One picture's row, rounded as a table's rows are."""
+    """One picture's row, rounded as a matrix's rows are."""
     blocks = [step.encoder.encode(step.extractor.describe(pixels)) for step in recipe]
     return np.concatenate(blocks).astype(STORED)
 
@@ -110,33 +126,8 @@ def corpus_of(dataset: Dataset, presets: Sequence[Preset], progress: Progress = 
 def corpora_of(
     dataset: Dataset, recipes: Sequence[Recipe], progress: Progress = silent
 ) -> list[Corpus]:
-    """Several tables with the same rows, from one pass over the images."""
-    steps = [step for recipe in recipes for step in recipe]
-    arrays, targets = [], []
-    for recipe in recipes:
-        ends = np.cumsum([sum(part.size for part in parts_of((step,))) for step in recipe])
-        arrays.append(np.empty((len(dataset.items), ends[-1]), STORED))
-        targets += np.hsplit(arrays[-1], ends[:-1])
-    along = (Thumbnail(), Facts()) if all(step.cached for step in steps) else ()
-    extraction = Extraction(dataset, steps, progress, along=along)
-    reasons: dict[int, str] = {}
-    for index, step, outcome in extraction:
-        if isinstance(outcome, bytes):
-            targets[step][index] = np.frombuffer(outcome, STORED)
-        else:
-            reasons[index] = str(outcome)
-    kept = [index for index in range(len(dataset.items)) if index not in reasons]
-    skipped = [*dataset.skipped, *(Skipped(dataset.items[i].path, r) for i, r in reasons.items())]
-    skipped.sort(key=lambda entry: natural_key(entry.path))
-    if not kept:
-        first = f" {skipped[0].path}: {skipped[0].reason}" if skipped else ""
-        raise InputError(f"No image of {dataset.name} can be used.{first}")
-    usable = replace(dataset, items=tuple(dataset.items[i] for i in kept), skipped=tuple(skipped))
-    digests = tuple(str(extraction.digests[index]) for index in kept)
-    return [
-        Corpus(usable, recipe, digests, array[kept] if reasons else array)
-        for recipe, array in zip(recipes, arrays, strict=True)
-    ]
+    """Several corpora with the same rows, from one pass over the images."""
+    return [Corpus.of(dataset, own) for own in signature_matrices(dataset, recipes, progress)]
 
 
 def thumbnails(dataset: Dataset, items: Sequence[Item]) -> list[bytes | None]:

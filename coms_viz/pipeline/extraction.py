@@ -12,9 +12,10 @@ from coms_viz.data.dataset import Dataset, Item
 from coms_viz.errors import InputError
 from coms_viz.pipeline import workers
 from coms_viz.pipeline.batches import describe_together
-from coms_viz.pipeline.cache import Cache, code_version, make_key
+from coms_viz.pipeline.cache import Cache, make_key
 from coms_viz.pipeline.digests import digests
 from coms_viz.pipeline.products import Described, Product, Subject
+from coms_viz.pipeline.versions import code_version
 from coms_viz.progress import Progress, silent
 
 Outcome: TypeAlias = bytes | InputError
@@ -30,6 +31,15 @@ class _Task:
 
 
 _Done: TypeAlias = tuple[_Task, list[Outcome]]
+
+
+def product_key(product: Product) -> bytes:
+    """Covers the product's settings, its basis, and the code that decodes and computes it."""
+    makers = (type(maker).__module__ for maker in (product, *vars(product).values()))
+    basis = product.extractor.projection.digest if isinstance(product, Described) else None
+    return make_key(
+        code_version("coms_viz.data.images", "coms_viz.data.video", *makers), basis, product
+    )
 
 
 class Extraction:
@@ -52,7 +62,7 @@ class Extraction:
         self._items, self._progress, self._stage = dataset.items, progress, stage
         self._asked, self._products = len(products), (*products, *along)
         self._cache = Cache(dataset)
-        self._names = [make_key(code_version(), product) for product in self._products]
+        self._names = [product_key(product) for product in self._products]
         self.digests = digests(dataset.items, self._cache, progress)
 
     def __iter__(self) -> Iterator[tuple[int, int, Outcome]]:

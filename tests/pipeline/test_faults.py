@@ -19,10 +19,10 @@ from coms_viz.analysis.evaluation.models import Setup
 from coms_viz.analysis.evaluation.splits import Protocol
 from coms_viz.data import files
 from coms_viz.locations import PACKAGE, SAMPLE_SCENES
-from coms_viz.pipeline import extraction, products
+from coms_viz.pipeline import extraction, products, versions
 from coms_viz.pipeline.bases import refitted
-from coms_viz.pipeline.cache import Cache, code_version
-from coms_viz.pipeline.corpus import corpus_of
+from coms_viz.pipeline.cache import Cache
+from coms_viz.pipeline.corpus import Corpus, coms_recipe, corpus_of
 from coms_viz.pipeline.presets import PRESETS
 from tests.pictures import encode, load_corpus, photo
 
@@ -134,13 +134,50 @@ def test_a_changed_setting_or_basis_is_never_stale(folder, cache):
         assert not close(other.vectors[:, :100], corpus.vectors[:, :100])
 
 
-@pytest.mark.parametrize("changed", ["signatures/coms.py", "features/bases/dense.npz"])
-def test_changed_code_or_a_rebuilt_basis_changes_every_key(tmp_path, monkeypatch, changed):
-    copy = shutil.copytree(PACKAGE, tmp_path / "copy", ignore=shutil.ignore_patterns("__pycache__"))
-    monkeypatch.setattr("coms_viz.pipeline.cache.PACKAGE", copy)
-    before = code_version.__wrapped__()
-    (copy / changed).write_bytes((copy / changed).read_bytes() + b" ")
-    assert code_version.__wrapped__() != before
+@pytest.mark.parametrize(
+    ("changed", "line", "stale"),
+    [
+        ("signatures/coms.py", "x = 1", True),
+        ("copula/marginals.py", "x = 1", True),
+        ("data/tiff.py", "x = 1", True),
+        ("features/dense.py", "x = 1", True),
+        ("features/dense.py", "# a comment", False),
+        ("features/dino.py", "x = 1", False),
+        ("data/uploads.py", "x = 1", False),
+        ("signatures/classifier.py", "x = 1", False),
+    ],
+)
+def test_a_signature_s_key_follows_the_code_that_it_depends_on(
+    tmp_path, monkeypatch, changed, line, stale
+):
+    (step,) = coms_recipe([DENSE])
+    before = extraction.product_key(step)
+    copy = shutil.copytree(
+        PACKAGE, tmp_path / "copy", ignore=shutil.ignore_patterns("__pycache__", "*.npz")
+    )
+    (copy / changed).write_bytes((copy / changed).read_bytes() + line.encode())
+    monkeypatch.setattr(versions, "PACKAGE", copy)
+    monkeypatch.setattr(extraction, "code_version", versions.code_version.__wrapped__)
+    assert (extraction.product_key(step) != before) == stale
+
+
+def test_a_rebuilt_basis_changes_the_key(monkeypatch):
+    (step,) = coms_recipe([DENSE])
+    before, basis = extraction.product_key(step), DENSE.extractor.projection
+    rebuilt = replace(basis, components=-basis.components)
+    monkeypatch.setattr("coms_viz.features.descriptors.shipped_basis", lambda _: rebuilt)
+    assert extraction.product_key(step) != before
+
+
+def test_new_labels_are_laid_over_the_same_signatures(folder):
+    (folder / "city/1.jpg").write_bytes(b"broken")
+    dataset = open_dataset(folder)
+    before = corpus_of(dataset, [DENSE])
+    after = Corpus.of(dataset.relabelled({"city/2.jpg": ("town",)}), before.matrix)
+    assert after.vectors is before.vectors
+    assert after.key == before.key
+    assert [after.classes[label] for label in after.labels[:3]] == ["city", "town", "city"]
+    assert close(after.vectors[1], Signatures().transform([folder / "city/2.jpg"])[0])
 
 
 def test_a_damaged_entry_is_recomputed(folder, cache):
