@@ -6,8 +6,8 @@ from coms_viz.arrays import Array, Pixels
 
 _WHITES = (255, 1023, 4095, 16383, 65535)
 _OUTLIERS = 0.001  # the share at each end that may be hot or dead pixels
-_SAMPLED = 1_000_000
-_BLOCK = 4_000_000  # samples converted at a time, which bounds the memory
+_SAMPLED = 250_000
+_BLOCK = 100_000  # samples converted at a time, which stay in the processor's cache
 _FULL, _WELL_EXPOSED = 65535, 0.75
 
 

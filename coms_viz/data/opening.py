@@ -82,6 +82,8 @@ def open_image(stream: IO[bytes], kind: str) -> ImageFile.ImageFile:
 def exif_of(image: Image.Image, *, details: bool = False) -> dict[int, object]:
     """The orientation, or all tags with `details`. A picture with damaged EXIF is still sound."""
     tags: dict[int, object] = {}
+    if image.format == "JPEG" and "exif" not in image.info and "xmp" not in image.info:
+        return tags
     with contextlib.suppress(Exception):  # the parser raises many kinds
         exif = Image.Image.getexif(image)  # a PNG's own method would decode the pixels
         tags[ORIENTATION] = exif.get(ORIENTATION)
