@@ -1,15 +1,19 @@
-"""A video's frames with their timestamps, from FFmpeg, which is shown this one stream alone."""
+"""A video's frames with their timestamps, from FFmpeg, which is shown this one stream alone.
+
+macOS 13 on ARM has no PyAV after 15, which lacks the names that are read with `getattr`.
+"""
 
 import contextlib
 import math
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain
-from typing import IO
+from typing import IO, Any
 
 import av
 import numpy as np
 from av.stream import Disposition
+from av.video.reformatter import VideoReformatter
 
 from coms_viz.arrays import Pixels
 from coms_viz.data import limits
@@ -23,6 +27,7 @@ _SEALED = {
     "format_whitelist": "mov,matroska,avi,mpeg,mpegts,asf,flv,ogg,mxf",
     "protocol_whitelist": "none",
 }
+_ONE_THREAD: dict[str, Any] = {"threads": 1} if int(av.__version__.split(".")[0]) >= 19 else {}
 _INSTANT = 1e-5  # seconds; less than any two frames lie apart
 _JUMP_BACK, _JUMP_AHEAD = 0.5, 10  # seconds, past which a clock was reset
 
@@ -39,6 +44,7 @@ def opened(source: IO[bytes]) -> Iterator["Footage"]:
 class Footage:
     def __init__(self, source: IO[bytes], containers: contextlib.ExitStack) -> None:
         self._source, self._containers = source, containers
+        self._scaler = VideoReformatter()
         self._start()
 
     def _start(self) -> None:
@@ -64,6 +70,7 @@ class Footage:
         self.seekable = True  # until its clock jumps, as where two recordings were joined
         self.damage: list[float] = []  # when frames were lost or spoilt
         self.end = 0.0  # of the frames so far
+        self._repeated = 0.0  # until when the last frame shows again
         self._reach = 0.0  # of the packets so far, sound included
 
     @property
@@ -71,7 +78,8 @@ class Footage:
         """The seconds that the file states, or 0. A browser's recording states none."""
         if self._is_avi:  # FFmpeg shortens its duration to fit a file that is cut short
             return self._stream.frames * self._tick
-        if self._may_jump or self._container.duration_estimation_method == "bitrate":
+        is_guess = getattr(self._container, "duration_estimation_method", "") == "bitrate"
+        if self._may_jump or is_guess:
             return 0.0
         return (self._container.duration or 0) / av.time_base
 
@@ -98,6 +106,7 @@ class Footage:
             if frame.is_corrupt:
                 self.damage.append(time)
             yield time, frame
+        self.end = max(self.end, self._repeated)
 
     def since(self, time: float, *, seek: bool = True) -> Iterator[Timed]:
         """The frames from the one that shows at `time`."""
@@ -123,6 +132,13 @@ class Footage:
         """Width and height as a player shows them: upright, and with square pixels."""
         width = round(frame.width * float(self._stream.sample_aspect_ratio or 1))
         return (frame.height, width) if _turns(frame) % 2 else (width, frame.height)
+
+    def upright(self, frame: av.VideoFrame, width: int, height: int) -> Pixels:
+        """RGB pixels of that size, turned as the file asks."""
+        turns = _turns(frame)
+        width, height = (height, width) if turns % 2 else (width, height)
+        rgb = self._scaler.reformat(frame, width, height, "rgb24", **_ONE_THREAD)
+        return np.ascontiguousarray(np.rot90(rgb.to_ndarray(), turns), np.uint8)
 
     def _jumps(self, last: float, time: float) -> bool:
         return time < last - _JUMP_BACK or (self._may_jump and time > last + _JUMP_AHEAD)
@@ -151,16 +167,22 @@ class Footage:
                 if packet.pts is not None:
                     end = float((packet.pts + (packet.duration or 0)) * packet.time_base)
                     self._reach = max(self._reach, end - self._origin)
-                if packet.stream_index == self._stream.index and packet.size:
+                is_real = packet.size or packet.pts is not None  # PyAV adds an empty one to flush
+                if is_real and packet.stream_index == self._stream.index:
                     yield packet
         except av.FFmpegError:
             self.damage.append(self.end)
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
-        delay = self._stream.codec_context.reorder_depth
+        codec = self._stream.codec_context
+        usual = codec.has_b_frames * (2 if codec.name in ("h264", "hevc") else 1)
+        delay = getattr(codec, "reorder_depth", usual)
         recent: deque[int | None] = deque(maxlen=delay + 1)
         for packet in chain(self._packets(), [None]):  # None asks for the frames held back
             if packet is not None:
+                if not packet.size:  # Theora's way to repeat a frame
+                    self._repeated = packet.pts * self._tick - self._origin + self._step
+                    continue
                 if packet.is_corrupt:
                     self.damage.append(self.end)
                 if delay and packet.is_keyframe and packet.pts == packet.dts is not None:
@@ -172,16 +194,6 @@ class Footage:
                 yield from self._stream.decode(packet)
             except av.FFmpegError:
                 self.damage.append(self.end)
-
-
-def upright(frame: av.VideoFrame, width: int, height: int) -> Pixels:
-    """RGB pixels of that size, turned as the file asks."""
-    turns = _turns(frame)
-    width, height = (height, width) if turns % 2 else (width, height)
-    pixels = frame.to_ndarray(
-        width=width, height=height, format="rgb24", interpolation="AREA", threads=1
-    )
-    return np.ascontiguousarray(np.rot90(pixels, turns), np.uint8)
 
 
 def _turns(frame: av.VideoFrame) -> int:

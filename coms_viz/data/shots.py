@@ -25,7 +25,7 @@ _FLAT = 5  # grey levels; less contrast than this is mostly noise
 
 
 def boundaries(frames: Iterable[tuple[float, float, Pixels]]) -> list[float]:
-    """Each shot's start, and then the last one's end. A frame is its start, end and BGR pixels."""
+    """Each shot's start, and then the last one's end. A frame is its start, end and pixels."""
     detector = AdaptiveDetector(min_scene_len=0)
     cuts: list[float] = []
     times: list[float] = []  # of the frames that the detector has seen
@@ -35,10 +35,11 @@ def boundaries(frames: Iterable[tuple[float, float, Pixels]]) -> list[float]:
     for start, end, pixels in frames:
         if not cuts:
             cuts.append(start)
+        bgr = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
         # The detector looks for a change that stands out among its neighbours'.
         for _ in range(3 if end - start > _HELD else 1):
             recent.append(pixels)
-            for cut in detector.process_frame(FrameTimecode(len(times), 25.0), pixels):
+            for cut in detector.process_frame(FrameTimecode(len(times), 25.0), bgr):
                 is_new = times[cut.frame_num] - cuts[-1] >= _SHORTEST_SHOT
                 if is_new and _differ(recent[0], recent[1]):
                     cuts.append(times[cut.frame_num])

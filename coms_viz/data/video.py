@@ -72,7 +72,7 @@ def read_frame(file: File, index: int) -> images.Picture:
         if index >= len(stamps):
             raise InputError(f"There is no frame {index}: the video has {len(stamps)} frames.")
         with _open(file) as footage:
-            if index < _REORDERED or len(times) < len(stamps):
+            if len(times) < len(stamps):
                 return _picture(footage, islice(footage.frames(), index, None), f"Frame {index}")
             return _picture(footage, footage.since(times[index]), f"Frame {index}")
 
@@ -90,17 +90,15 @@ def find_shots(file: File, progress: Progress = silent) -> tuple[list[Shot], str
     times: list[float] = []
 
     def scanned(footage: "Footage") -> Iterator[tuple[float, float, Pixels]]:
-        from av.video.reformatter import VideoReformatter
-
-        scaler, size, held = VideoReformatter(), None, None
+        size, held = None, None
         for time, frame in footage.frames():
             _check_length(time)
             if len(times) % 50 == 49:
                 progress("Finding shots", int(time), math.ceil(max(footage.length, time + 1)))
             if held is not None:
                 yield times[-1], time, held
-            size = size or _within(frame.width, frame.height, _SCAN_SIDE)  # it may change midway
-            held = scaler.reformat(frame, *size, "bgr24", threads=1).to_ndarray()
+            size = size or _within(*footage.size(frame), _SCAN_SIDE)  # it may change midway
+            held = footage.upright(frame, *size)
             times.append(time)
         if held is not None:
             yield times[-1], footage.end, held
@@ -122,7 +120,7 @@ def clip(file: File, shot: Shot) -> bytes:
     """`shot.clip_seconds` as silent WebM, which browsers play whatever the source's codec."""
     import av
 
-    from coms_viz.data.footage import UNREADABLE, upright
+    from coms_viz.data.footage import UNREADABLE
 
     (start, end), buffer = shot.clip_seconds, io.BytesIO()
     with _open(file) as footage, av.open(buffer, "w", "webm") as target:
@@ -148,7 +146,7 @@ def clip(file: File, shot: Shot) -> bytes:
                 break
             stamp = max(round((time - start) * 1000), 0)
             if stamp - last >= step - 3 or (time == shot.keyframe and stamp > last):
-                write(pixels := upright(frame, *size), last := stamp)
+                write(pixels := footage.upright(frame, *size), last := stamp)
         if (final := round((end - start) * 1000) - step) > last:
             write(pixels, final)  # a still lasts as long as it did
         target.mux(stream.encode(None))
@@ -184,12 +182,11 @@ def _open(file: File) -> Iterator["Footage"]:
 
 
 def _picture(footage: "Footage", frames: Iterator["Timed"], name: str) -> images.Picture:
-    from coms_viz.data.footage import upright
-
     for _, frame in frames:
         width, height = footage.size(frame)
         area = min(width * height, images.WORKING_AREA)
-        return images.Picture(images.to_area(upright(frame, width, height), area), (width, height))
+        pixels = footage.upright(frame, width, height)
+        return images.Picture(images.to_area(pixels, area), (width, height))
     raise InputError(f"{name} of the video cannot be decoded.")
 
 

@@ -227,6 +227,7 @@ def test_a_long_shots_clip_holds_the_frame_that_matched(tmp_path):
     assert shown[round(shot.keyframe, 2)] == number_of(video.keyframe(file, shot).pixels) == 124
 
 
+@pytest.mark.skipif(av.__version__ < "19", reason="This PyAV cannot write a rotation.")
 def test_a_phones_rotation_and_a_camcorders_wide_pixels_are_applied(tmp_path):
     sideways = [np.rot90(SCENES[0])] * 5
     file = record(tmp_path / "a.mp4", sideways, prepare=lambda s: s.set_display_rotation(-90))
