@@ -181,7 +181,7 @@ class Footage:
         for packet in chain(self._packets(), [None]):  # None asks for the frames held back
             if packet is not None:
                 if not packet.size:  # Theora's way to repeat a frame
-                    self._repeated = packet.pts * self._tick - self._origin + self._step
+                    self._repeated = (packet.pts or 0) * self._tick - self._origin + self._step
                     continue
                 if packet.is_corrupt:
                     self.damage.append(self.end)
