@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
-from coms_viz.data import images
+from coms_viz.data import images, video
 from coms_viz.data.dataset import Dataset, Item
 from coms_viz.errors import InputError
 
@@ -65,7 +65,7 @@ def to_zip(items: Iterable[Item]) -> bytes:
     """The items' own files, byte for byte, and each shot's keyframe."""
     buffer = io.BytesIO()
     problems = []
-    with zipfile.ZipFile(buffer, "w") as archive:
+    with zipfile.ZipFile(buffer, "w") as archive, video.unpacking_once():
         for item in dict.fromkeys(items):
             try:
                 if item.shot:

@@ -31,6 +31,9 @@ class Finder:
         return self._found[cell]
 
     def _search(self, cell: str) -> Sequence[int]:
+        shot = re.fullmatch(r"(.+\.\w+)#\d+", cell)
+        if shot and not self._shots and cell not in self._exact:
+            cell = shot[1]  # of a video that is not cut yet
         path = clean_path(unescape_cell(cell))
         if found := self._exact.get(f"{self._folder}/{path}") or self._exact.get(path):
             return found

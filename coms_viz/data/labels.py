@@ -1,5 +1,6 @@
 """A sheet laid over a dataset: labels, the split and other columns for each file."""
 
+import contextlib
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -294,3 +295,9 @@ class Reading:
 def apply_sheet(dataset: Dataset, file: File | bytes, choices: Choices | None = None) -> Dataset:
     """Files that the sheet does not name keep what they had."""
     return Reading(dataset, file, choices).result
+
+
+def check_sheet(dataset: Dataset, data: bytes) -> None:
+    """Refuse a sheet that names no file. The videos need not be cut into shots yet."""
+    with contextlib.suppress(roles.Ambiguity):
+        _ = Reading(dataset.only(dataset.items + dataset.videos), data).file_column

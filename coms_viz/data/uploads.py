@@ -1,6 +1,7 @@
 """Visitors' files, each batch in a folder named by an unguessable id.
 
-A batch is kept as zips, so no name that a visitor chose becomes a path on the server.
+A batch is kept as zips, so no name that a visitor chose becomes a path on the server. Since
+version 2, a zip that the visitor sent has its own name beside it, in a .name file.
 """
 
 import contextlib
@@ -19,13 +20,13 @@ from itertools import count
 from pathlib import Path
 
 from coms_viz.data import limits
-from coms_viz.data.dataset import Dataset, from_files
-from coms_viz.data.files import clean_path, distinct, natural_key
-from coms_viz.data.listing import check_count, list_files
+from coms_viz.data.dataset import Dataset, Item, from_files, one_of_several
+from coms_viz.data.files import File, clean_path, distinct
+from coms_viz.data.listing import check_count, in_order, list_files
 from coms_viz.errors import InputError
 from coms_viz.locations import cache_folder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _ID = re.compile(r"[0-9a-f]{32}")
 
 
@@ -45,21 +46,21 @@ class Upload:
         return self.owner == _digest(secret)
 
     def dataset(self) -> Dataset:
-        taken: set[str] = set()
-        files = [
-            replace(file, path=distinct(file.path, taken), settled=True)  # uploads are never edited
-            for part in sorted(self.folder.glob("*.zip"))
-            for file in list_files(part)
-        ]
+        files = self._files()
         check_count(files)
-        files.sort(key=lambda file: natural_key(file.path))
         dataset = replace(from_files(self.name, files), private_cache=self.folder)
-        if self.kind == "classes":  # even a single one, which would pass for a wrapping folder
-            return dataset.with_labels([(item.path.partition("/")[0],) for item in dataset.items])
-        return dataset
+        if self.kind != "classes":
+            return dataset
+        items, videos = (  # even a single class, which would pass for a wrapping folder
+            tuple(Item(item.file, (_top(item.path),)) for item in some)
+            for some in (dataset.items, dataset.videos)
+        )
+        return replace(dataset, items=items, videos=videos, layout=None)
 
-    def table(self) -> bytes:
-        return list_files(next(self.folder.glob("*.zip")))[0].read()
+    def sheet(self) -> File:
+        if not (files := self._files()):
+            raise InputError(f"{self.name} is a hidden file, or was deleted.")
+        return files[0]
 
     def add(self, files: Sequence[tuple[str, bytes]]) -> None:
         """Keep named files, of which any may be a zip. If they cannot be used, none is kept."""
@@ -67,25 +68,56 @@ class Upload:
         try:
             if _used_bytes() + sum(len(data) for _, data in files) > limits.upload_bytes():
                 raise InputError("The space for uploads is full. Delete one, or let some expire.")
-            self._write(files, len(before))
-            if self.kind != "labels":
+            self._write(files, max((int(part.stem) + 1 for part in before), default=0))
+            if self.kind == "labels":
+                self.sheet()
+            else:
                 self.dataset()
         except (OSError, InputError) as error:
             for part in set(self.folder.glob("*.zip")) - before:
-                part.unlink(missing_ok=True)
+                _remove(part)
             if isinstance(error, OSError):
                 raise InputError(f"The upload cannot be stored ({error.strerror}).") from error
             raise
+
+    def remove_class(self, name: str) -> None:
+        """Delete a typed class's files. With the last pictures, the whole upload goes."""
+        for part, files in self._parts().items():
+            if all(_top(file.path) == name for file in files):
+                _remove(part)
+        with contextlib.suppress(OSError):  # the cache holds their thumbnails
+            (self.folder / "results.sqlite").unlink()
+        try:
+            self.dataset()
+        except InputError:
+            self.delete()
+
+    def _files(self) -> list[File]:
+        files = (file for own in self._parts().values() for file in own)
+        return in_order([replace(file, settled=True) for file in files])  # they are never edited
+
+    def _parts(self) -> dict[Path, list[File]]:
+        """Each zip's files, under their paths in the dataset."""
+        parts = {part: list_files(part) for part in sorted(self.folder.glob("*.zip"))}
+        named = [part for part in parts if part.with_suffix(".name").exists()]
+        for part in named:
+            name = part.with_suffix(".name").read_text("utf-8")
+            if self.kind == "classes":
+                parts[part] = [replace(f, path=f"{_top(name)}/{f.path}") for f in parts[part]]
+            elif len(named) > 1:
+                parts[part] = one_of_several(name, parts[part])
+        return parts
 
     def _write(self, files: Sequence[tuple[str, bytes]], first: int) -> None:
         parts = (self.folder / f"{number:06}.zip" for number in count(first))
         taken: set[str] = set()
         with zipfile.ZipFile(next(parts), "w") as loose:
             for path, data in files:
-                if self.kind in ("dataset", "photos") and path.lower().endswith(".zip"):
+                if self.kind != "labels" and path.lower().endswith(".zip"):
                     if not zipfile.is_zipfile(io.BytesIO(data)):
                         raise InputError(f"{path} is not a complete zip file.")
-                    next(parts).write_bytes(data)
+                    (part := next(parts)).with_suffix(".name").write_text(clean_path(path), "utf-8")
+                    part.write_bytes(data)
                 else:
                     loose.writestr(distinct(clean_path(path), taken), data)
 
@@ -97,8 +129,14 @@ def new_secret() -> str:
     return secrets.token_hex(16)
 
 
+def class_folder(typed: str) -> str:
+    """A typed name as one visible folder."""
+    name = clean_path(typed.replace("/", "∕").replace("\\", "∖"))
+    return name.strip().lstrip(". ")
+
+
 def store(files: Sequence[tuple[str, bytes]], *, name: str, kind: str, secret: str) -> Upload:
-    expire()
+    name = distinct(name, {upload.name for upload in owned_by(secret)})
     expires = time.time() + 3600 * limits.upload_hours()
     upload = Upload(new_secret(), name, kind, _digest(secret), expires)
     try:
@@ -139,6 +177,15 @@ def expire() -> list[Upload]:
     with contextlib.suppress(OSError):
         return [upload for name in os.listdir(_root()) if (upload := find(name))]
     return []
+
+
+def _top(path: str) -> str:
+    return path.partition("/")[0]
+
+
+def _remove(part: Path) -> None:
+    part.unlink(missing_ok=True)
+    part.with_suffix(".name").unlink(missing_ok=True)
 
 
 def _root() -> Path:

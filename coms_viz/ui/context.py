@@ -4,20 +4,16 @@ from dataclasses import replace
 
 import streamlit as st
 
-from coms_viz.data import uploads
 from coms_viz.data.dataset import Dataset
 from coms_viz.data.exports import outcome_rows
-from coms_viz.data.labels import apply_sheet
 from coms_viz.errors import InputError
 from coms_viz.features.detectors import DETECTORS
 from coms_viz.features.keypoints import DESCRIPTORS, Keypoints
 from coms_viz.pipeline.corpus import Corpus, corpus_of
-from coms_viz.pipeline.loading import PREFIXES
 from coms_viz.pipeline.presets import PRESETS, Preset
 from coms_viz.progress import Progress
 from coms_viz.signatures.meda import BINNINGS
-from coms_viz.ui import jobs, sources, state, words
-from coms_viz.ui.memory import remembered
+from coms_viz.ui import jobs, labels, sources, state, words
 
 KEYPOINT_RANGE = (50, 2000)
 BIN_RANGE = (2, 30)
@@ -29,27 +25,7 @@ def source() -> str:
 
 def dataset() -> Dataset:
     """The chosen dataset with the chosen labels."""
-    return _labelled(sources.with_shots(source()), label_steps())
-
-
-def label_steps() -> tuple[str, ...]:
-    """What is laid over the folders' labels, in order: PREFIXES, and the ids of tables."""
-    return tuple(
-        step
-        for step in dict.fromkeys(state.text("labels").split("."))
-        if step == PREFIXES or ((upload := uploads.find(step)) and upload.kind == "labels")
-    )
-
-
-@remembered(8)
-def _labelled(plain: Dataset, steps: tuple[str, ...]) -> Dataset:
-    dataset = plain
-    for step in steps:
-        if upload := uploads.find(step):
-            dataset = apply_sheet(dataset, upload.table())
-        elif dataset.offers_prefixes:
-            dataset = dataset.with_prefix_labels()
-    return dataset
+    return labels.applied(sources.with_shots(source()))
 
 
 def preset_name() -> str:
@@ -109,10 +85,10 @@ def corpus(chosen: Dataset, using: Preset) -> Corpus:
 
 
 def report_skipped(usable: Dataset) -> None:
-    """Name the files that were skipped, and say what a table of labels did."""
+    """Name the files that were skipped, and say what a sheet of labels did."""
     if report := usable.label_report:
         parts = (
-            f"Your table changed {words.count(len(report.changes), 'label')}",
+            f"Your sheet changed {words.count(len(report.changes), 'label')}",
             f"{words.count(len(report.unmatched_rows), 'row')} matched no file",
             f"{words.count(len(report.files_without_row), 'file')} had no row",
         )

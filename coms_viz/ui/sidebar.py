@@ -1,20 +1,20 @@
 """The sidebar: the dataset, its labels, the preset and the visitor's uploads."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable
 
 import streamlit as st
 
 from coms_viz.data import limits, uploads
 from coms_viz.data.dataset import Dataset
-from coms_viz.data.labels import apply_sheet
+from coms_viz.data.files import distinct
 from coms_viz.errors import InputError
 from coms_viz.features.detectors import DETECTORS
 from coms_viz.features.keypoints import DESCRIPTORS, Keypoints
-from coms_viz.pipeline.loading import PREFIXES
 from coms_viz.pipeline.presets import PRESETS
 from coms_viz.signatures.meda import BINNINGS
-from coms_viz.ui import context, sources, state, words
+from coms_viz.ui import context, labels, sources, state, words
 
 _Files = list[tuple[str, bytes]]
 _TITLES = {
@@ -28,7 +28,7 @@ _TITLES = {
     "rank": "Ranks",
 }
 # Choices that name a dataset's images or classes, and so end with it.
-_OF_THE_DATASET = ("labels", "photo", "region", "yes", "no")
+_OF_THE_DATASET = (*labels.KEYS, "photo", "region", "yes", "no")
 
 
 def draw(with_preset: bool) -> None:
@@ -53,7 +53,9 @@ def _dataset(own: list[uploads.Upload]) -> None:
     names |= {u.id: u.name for u in [*own, *filter(None, [linked])] if u.kind != "labels"}
     if source not in names:
         words.warn("That upload has expired or was deleted.")
-        state.put(data=None, labels=None)
+        state.put(data=None, **dict.fromkeys(labels.KEYS))
+    taken: set[str] = set()  # the browser tells options apart by their text
+    names = {key: distinct(name, taken) for key, name in names.items()}
     state.select("Dataset", "data", names, changed=_open)
     sources.uploader(
         "Your own: a zip of class folders, images or video", "dataset", _receive_dataset
@@ -70,9 +72,8 @@ def _dataset(own: list[uploads.Upload]) -> None:
                 _receive_dataset,
                 accept_multiple_files="directory",
             )
-            st.text_input("Or type a class's name…", key="typed-class", placeholder="coast")
-            sources.uploader("…and add its images. Repeat for each class.", "class", _receive_class)
-    _labels(own)
+            _typed_classes()
+    labels.panel(context.source(), own)
 
 
 def _receive_dataset(files: _Files) -> None:
@@ -85,76 +86,66 @@ def _receive_dataset(files: _Files) -> None:
     _open(sources.keep(files, name, "dataset").id)
 
 
-def _receive_class(files: _Files) -> None:
-    name = (
-        st.session_state.get("typed-class", "")
-        .strip()
-        .lstrip(".")
-        .replace("/", "∕")
-        .replace("\\", "∖")
+def _typed_classes() -> None:
+    st.text_input(
+        "Or type a class's name…", key="typed-class", placeholder="coast", on_change=_add_class
     )
-    if not name:
-        raise InputError("Type the class's name first, then add its images.")
-    files = [(f"{name}/{path}", data) for path, data in files]
-    growing = uploads.find(context.source())
-    if growing and growing.kind == "classes" and growing.owned_by(sources.secret()):
-        growing.add(files)
-        sources.changed(growing)
-    else:
-        _open(sources.keep(files, "Typed classes", "classes").id)
-    st.session_state["typed-class"] = ""
+    sources.uploader("…and add its images. Repeat for each class.", "class", _receive_class)
+    if refusal := st.session_state.pop("class-refusal", None):
+        words.warn(refusal)
+    if waiting := st.session_state.get("class-files"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            words.note(f"Enter a class's name above for {words.count(len(waiting), 'file')}.")
+            st.button("Discard", on_click=waiting.clear)
+    if growing := _growing():
+        for name, count in _class_sizes(sources.listing(growing.id)):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                words.note(f"{name}: {words.count(count, 'file')}")
+                st.button("Remove", key=f"remove-{name}", on_click=_remove, args=(growing, name))
 
 
-def _labels(own: list[uploads.Upload]) -> None:
+def _class_sizes(typed: Dataset) -> list[tuple[str, int]]:
+    paths = [item.path for item in typed.items + typed.videos] + [s.path for s in typed.skipped]
+    return list(Counter(path.partition("/")[0] for path in paths).items())
+
+
+def _growing() -> uploads.Upload | None:
+    """The open dataset, if it is one of the visitor's own typed classes."""
+    upload = uploads.find(context.source())
+    return (
+        upload
+        if upload and upload.kind == "classes" and upload.owned_by(sources.secret())
+        else None
+    )
+
+
+def _receive_class(files: _Files) -> None:
+    """Dropping files does not send a name that is still being typed, so they wait for it."""
+    st.session_state.setdefault("class-files", []).extend(files)
+    _add_class()
+
+
+def _add_class() -> None:
+    name = uploads.class_folder(st.session_state.get("typed-class", ""))
+    if not name or not st.session_state.get("class-files"):
+        return
+    files = [(f"{name}/{path}", data) for path, data in st.session_state.pop("class-files")]
     try:
-        plain = sources.listing(context.source())
-    except InputError:
-        return  # the page says why
-    steps = context.label_steps()
-    if (chain := ".".join(steps)) != state.text("labels"):
-        words.warn("A table of labels has expired or was deleted, so it no longer applies.")
-        state.put(labels=chain or None)
-    if plain.offers_prefixes and not steps:
-        st.button(
-            "Take classes from file names",
-            type="primary",
-            width="stretch",
-            on_click=state.put,
-            kwargs={"labels": PREFIXES},
-        )
-    with (panel := st.popover("Labels", width="stretch", key="labels-panel", on_change="rerun")):
-        if panel.open:
-            state.select("Labels come from", "labels", _label_options(plain, own), width=320)
-            sources.uploader(
-                "Change them by a CSV with the columns file and label",
-                "labels",
-                _receive_labels,
-                accept_multiple_files=False,
-            )
-            words.note(
-                "Repeat a file's row to give it several labels. Files with no row keep theirs."
-            )
+        if growing := _growing():
+            growing.add(files)
+            sources.changed(growing)
+        else:
+            _open(sources.keep(files, "Typed classes", "classes").id)
+        st.session_state["typed-class"] = ""
+    except InputError as error:
+        st.session_state["class-refusal"] = str(error)
 
 
-def _label_options(plain: Dataset, own: list[uploads.Upload]) -> dict[str, str]:
-    """Each stage on the way to the present labels, and each table that could come next."""
-    steps = context.label_steps()
-    options = {"": "Folder names"}
-    if plain.offers_prefixes:
-        options[PREFIXES] = "File names, as in coast_12.jpg"
-    chains = [steps[:count] for count in range(1, len(steps) + 1)]
-    chains += [(*steps, u.id) for u in own if u.kind == "labels" and u.id not in steps]
-    for chain in chains:
-        names = (table.name if (table := uploads.find(s)) else "File names" for s in chain)
-        options.setdefault(".".join(chain), " + ".join(names))
-    return options
-
-
-def _receive_labels(files: _Files) -> None:
-    if not (plain := sources.listing(context.source())).videos:
-        apply_sheet(plain, files[0][1])  # refuses a bad table before it is kept
-    table = sources.keep(files, files[0][0], "labels")
-    state.put(labels=".".join((*context.label_steps(), table.id)))
+def _remove(upload: uploads.Upload, name: str) -> None:
+    upload.remove_class(name)
+    sources.changed(upload)
+    if not upload.folder.exists():
+        _delete(upload)
 
 
 def _preset() -> None:
@@ -219,7 +210,7 @@ def _uploads(own: list[uploads.Upload]) -> None:
 def _delete(upload: uploads.Upload) -> None:
     upload.delete()
     sources.sweep()
-    state.put(labels=".".join(context.label_steps()) or None)
+    state.put(labels=".".join(labels.steps()) or None)
     if context.source() == upload.id:
         state.put(data=None, **dict.fromkeys(_OF_THE_DATASET))
     state.forget(upload.id)

@@ -1,9 +1,11 @@
-import json
+import shutil
+from pathlib import Path
 
 import pytest
 
 from coms_viz import InputError
 from coms_viz.data import uploads
+from coms_viz.data.labels import apply_sheet
 from coms_viz.pipeline.corpus import thumbnails
 from tests.pictures import zipped
 
@@ -61,17 +63,56 @@ def test_a_refused_upload_leaves_nothing_behind(cache, monkeypatch, files, cause
     assert not list(cache.glob("uploads/*"))
 
 
-def test_format_version_1_opens(cache, clean_files):
-    folder = cache / "uploads" / ("0" * 32)
-    folder.mkdir(parents=True)
-    record = {
-        "version": 1,
-        "id": folder.name,
-        "name": "old",
-        "kind": "dataset",
-        "owner": "",
-        "expires": 1e12,
-    }
-    (folder / "upload.json").write_text(json.dumps(record))
-    (folder / "000000.zip").write_bytes(zipped(clean_files))
-    assert len(uploads.find(folder.name).dataset().items) == len(clean_files)
+def test_a_zip_for_each_class_or_side_gives_classes_and_sides(cache):
+    flat, classed = zipped({"1.jpg": b"x"}), zipped({"a/1.jpg": b"x", "b/1.jpg": b"x"})
+
+    def placed(*files):
+        return [(item.label, item.side) for item in store(files).dataset().items]
+
+    assert placed(("cat.zip", flat), ("dog.zip", flat)) == [("cat", None), ("dog", None)]
+    assert placed(("part1.zip", classed), ("part2.zip", classed)) == [(c, None) for c in "aabb"]
+    assert placed(("test.zip", classed), ("train.zip", classed)) == [
+        (name, side) for side in ("test", "train") for name in "ab"
+    ]
+
+
+def test_typed_classes_take_zips_and_can_be_removed(cache):
+    upload = uploads.store([("train/1.jpg", b"1")], name="typed", kind="classes", secret="me")
+    upload.add([("test/more.zip", zipped({"x/2.jpg": b"2", "3.dcm": b"3"})), ("test/4.jpg", b"4")])
+    dataset = upload.dataset()
+    assert dataset.class_counts == {"test": 2, "train": 1}
+    assert [entry.path for entry in dataset.skipped] == ["test/3.dcm"]
+    assert not any(item.side for item in dataset.items)
+    upload.remove_class("train")
+    upload.add([("car/5.jpg", b"5")])
+    assert [item.file.read() for item in upload.dataset().items] == [b"5", b"4", b"2"]
+    upload.remove_class("test")
+    upload.remove_class("car")
+    assert not upload.folder.exists()
+
+
+def test_one_visitor_s_uploads_have_distinct_names(cache):
+    names = [store([("a.jpg", b"x")], secret).name for secret in ("me", "me", "you")]
+    assert names == ["mine", "mine (2)", "mine"]
+
+
+@pytest.fixture
+def stored(cache):
+    """Uploads as each version of the format wrote them."""
+    shutil.copytree(Path(__file__).with_name("uploads"), cache / "uploads")
+    return {upload.name: upload for upload in uploads.expire()}
+
+
+def test_format_version_1_opens_whole(stored):
+    dataset = stored["Six photos"].dataset()
+    assert (dataset.class_counts, dataset.skipped) == ({"city": 3, "coast": 3}, ())
+    assert all(thumbnails(dataset, dataset.items))
+    report = apply_sheet(dataset, stored["labels.csv"].sheet()).label_report
+    assert (report.changes, report.unmatched_rows) == (
+        (("city/city10.jpg", ("city",), ("harbour",)),),
+        (),
+    )
+
+
+def test_format_version_2_opens_whole(stored):
+    assert stored["Two zips"].dataset().class_counts == {"cat": 1, "dog": 1}

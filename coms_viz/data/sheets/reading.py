@@ -104,7 +104,7 @@ def _fit(grid: Grid, clues: Clues | None) -> tuple[int, ...]:
     except InputError:
         rows = []
     keyed = {next(filter(clues.is_key, cells), None) for cells in rows} - {None} if clues else ()
-    regular = max(Counter(map(len, rows)).values(), default=0)
+    regular = 0 if grid.headed else max(Counter(map(len, rows)).values(), default=0)
     return len(keyed), grid.separator != " " and regular > 1, regular
 
 
