@@ -26,6 +26,7 @@ from coms_viz.ui.memory import remembered
 KEYS = ("labels", "level", "reading", "sheet", "draft")  # they end with their dataset
 _INSIDE = "in-"  # begins the step of a sheet that lies in the dataset
 _MOST_OFFERED = 8
+_NOT_APPLIED = "is not applied."
 _PANEL = "labels-panel"
 
 _Steps = tuple[tuple[str, Choices], ...]
@@ -50,14 +51,18 @@ def panel(source: str, own: Sequence[uploads.Upload]) -> None:
         words.warn("A sheet of labels has expired or was deleted, so it no longer applies.")
         state.put(labels=chain or None)
     trial = state.text("sheet") if _files(plain, state.text("sheet")) else ""
-    draft, _ = _choices(_json("draft")), (_level(plain), _chosen(steps()))  # keeps them in the URL
+    draft, level, chosen = _choices(_json("draft")), _level(plain), _chosen(steps())
+    for remark in () if plain.videos else _applied(plain, level, chosen).remarks:
+        if _NOT_APPLIED in remark:
+            words.warn(remark)
     if not steps() and not trial:
         _offers(plain)
     if trial and _PANEL not in st.session_state:  # a link or a reload
         st.session_state[_PANEL] = True
     with (box := st.popover("Labels", width="stretch", key=_PANEL, on_change="rerun")):
         if box.open and trial:
-            _trial(plain, trial, draft)
+            with st.container(width=660):
+                _trial(plain, trial, draft)
         elif box.open:
             _sources(plain, own)
     if trial and not box.open:
@@ -87,7 +92,13 @@ def _name(plain: Dataset, step: str) -> str:
     if upload := uploads.find(step):
         return upload.name
     files = _inside(plain).get(step)
-    return files[0].path.rpartition("/")[2] if files else "File names" if step == PREFIXES else "?"
+    return (
+        files[0].path.rpartition("/")[2]
+        if files
+        else "File names"
+        if step == PREFIXES
+        else "(missing)"
+    )
 
 
 def _level(plain: Dataset) -> int | None:
@@ -149,7 +160,7 @@ def _applied(plain: Dataset, level: int | None, chain: _Steps) -> Dataset:
             dataset = apply_sheet(dataset, file, choices)
     except InputError as error:  # a link may be older than the files, and must not block the pages
         before = _applied(plain, level, chain[:-1])
-        remark = f"The sheet {_name(plain, step)} is not applied. {error}"
+        remark = f"The sheet {_name(plain, step)} {_NOT_APPLIED} {error}"
         return before.with_same_files(remarks=(remark, *before.remarks))
     return dataset
 
@@ -192,9 +203,7 @@ def _sources(plain: Dataset, own: Sequence[uploads.Upload]) -> None:
     for step, choices in _chosen(now):
         if step != PREFIXES:
             title = words.literal(f"See how {_name(plain, step)} is read")
-            st.button(
-                title, key=f"see-{step}", on_click=_try, args=(step, choices), type="tertiary"
-            )
+            st.button(title, key=f"see-{step}", on_click=_try, args=(step, choices))
     sources.uploader(
         "Add a sheet: CSV, JSON Lines or a workbook",
         "labels",
@@ -246,13 +255,17 @@ def _trial(plain: Dataset, step: str, draft: Choices) -> None:
 
     work = partial(cut_videos, plain)
     cut = jobs.peek("shots-for-sheet", plain, None, work) if plain.videos else plain
-    (first, *others), sound = _files(plain, step), False
+    (first, *others), reading = _files(plain, step), None
     if cut:
         earlier = steps()[: (*steps(), step).index(step)]
-        before = _applied(cut, _level(plain), _chosen(earlier))
-        sound = view.show(_reading(before, first, draft), change)
-    if others:
-        words.note(f"The same choices apply to {some([file.path for file in others])}.")
-    with st.container(horizontal=True):
+        reading = _reading(_applied(cut, _level(plain), _chosen(earlier)), first, draft)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        sound = bool(reading and view.headline(reading))
         st.button("Apply", type="primary", disabled=not sound, on_click=_accept, args=(step, draft))
         st.button("Cancel", key="cancel-sheet", on_click=_cancel, args=(step,))
+    if reading:
+        view.controls(reading, change)
+    if reading and sound:
+        view.outcome(reading)
+    if others:
+        words.note(f"The same choices apply to {some([file.path for file in others])}.")

@@ -59,7 +59,7 @@ def test_a_sheet_is_shown_before_it_applies_and_its_choices_are_in_the_url(small
     assert app.galleries["sheet-rows"][0]["lines"] == ["town", "0.jpg", "kind: old"]
     assert "town" not in seen[-1].class_counts
     app = Sidebar(**app.choose("Labels are in", ["kind"]).url)
-    assert app.galleries["sheet-rows"][0]["lines"][0] == "old"
+    assert {card["lines"][0] for card in app.galleries["sheet-rows"]} == {"old", "new"}
     app = Sidebar(**app.click("Apply").url)
     assert {"old", "new"} < {*seen[-1].class_counts}
     app.click("See how s.csv is read").choose("Labels are in", ["label"]).click("Cancel")

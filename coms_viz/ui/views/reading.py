@@ -1,7 +1,7 @@
 """What a sheet is understood as, with a control for each part of that."""
 
 from collections.abc import Callable, Mapping
-from itertools import islice
+from typing import Any
 
 import streamlit as st
 
@@ -31,40 +31,29 @@ _ENCODINGS = {
     "cp949": "Korean (949)",
     "mac-roman": "Old Mac",
 }
-_SEPARATORS = {"semicolon": "; or |", "comma": "Commas", "space": "Spaces", "none": "Nothing"}
+_SEPARATORS = {"semicolon": "Semicolons", "comma": "Commas", "space": "Spaces", "none": "Nothing"}
 
 
-def show(reading: Reading, change: Callable[..., None]) -> bool:
-    """Returns whether it can be applied. `change` takes new choices by name."""
-    problem = None
+def headline(reading: Reading) -> bool:
+    """What it would do, or what stands in the way. Returns whether it can be applied."""
     try:
-        result = reading.result
+        report = reading.result.label_report
+    except Ambiguity as doubt:
+        st.info(words.literal(doubt.question))
+        return False
     except InputError as error:
-        problem = error
-    with st.container(width=660):
-        if isinstance(problem, Ambiguity):
-            st.info(words.literal(problem.question))
-        elif problem:
-            words.warn(str(problem))
-        else:
-            report = result.label_report
-            assert report
-            words.lead(
-                f"{reading.name}: {words.count(len(reading.matches), 'row')} matched, and"
-                f" {words.count(len(report.changes), 'label')} would change."
-            )
-        _controls(reading, change)
-        if not problem:
-            _examples(reading)
-            for doubt in reading.doubts:
-                words.note(doubt)
-            if report and report.files_without_row:
-                words.note(f"Files with no row stay as they are: {some(report.files_without_row)}.")
-    return not problem
+        words.warn(str(error))
+        return False
+    assert report
+    words.lead(
+        f"{reading.name}: {words.count(len(reading.matches), 'row')} matched, and"
+        f" {words.count(len(report.changes), 'label')} would change."
+    )
+    return True
 
 
-def _controls(reading: Reading, change: Callable[..., None]) -> None:
-    """A part that is in doubt, or depends on one that is, shows no value."""
+def controls(reading: Reading, change: Callable[..., None]) -> None:
+    """`change` takes new choices by name. A part that is in doubt shows no value."""
 
     def known(part: str) -> object:
         try:
@@ -74,7 +63,8 @@ def _controls(reading: Reading, change: Callable[..., None]) -> None:
 
     def select(label: str, choice: str, value: str | None, options: Mapping[str, str]) -> None:
         options = {value: value, **options} if value and value not in options else options
-        arguments = state.widget(choice, value, lambda new: change(**{choice: new}), options)
+        offered: Any = (None, *options)  # a cleared control leaves its part to be inferred
+        arguments = state.widget(choice, value, lambda new: change(**{choice: new}), offered)
         st.selectbox(label, list(options), None, options.__getitem__, width=208, **arguments)
 
     row = st.container(horizontal=True, vertical_alignment="bottom")
@@ -83,19 +73,20 @@ def _controls(reading: Reading, change: Callable[..., None]) -> None:
             select("Encoding", "encoding", reading.choices.encoding, _ENCODINGS)
         return
     sheet = reading.sheet
-    names = {column.name: column.name for column in sheet.columns}
+    names = {c.name: c.name if c.title else f"{c.name}: {c.cells[0]:.20}" for c in sheet.columns}
     with row:
         named = known("file_column") is not _UNKNOWN
         select(
             "Files are named by", "file_column", reading.file_column.name if named else None, names
         )
         if known("matches") is not _UNKNOWN:
-            del names[reading.file_column.name]
+            names = {name: names[name] for name in names if name != reading.file_column.name}
             found = known("label_columns") is not _UNKNOWN
             chosen = [column.name for column in reading.label_columns] if found else []
             st.multiselect(
                 "Labels are in",
                 list(names),
+                format_func=names.__getitem__,
                 placeholder="No column" if found else "Choose",
                 width=208,
                 **state.widget(
@@ -119,17 +110,18 @@ def _controls(reading: Reading, change: Callable[..., None]) -> None:
         st.checkbox("Letter case matters", **kept)
 
 
-def _examples(reading: Reading) -> None:
-    """Rows from all over the sheet, since the first few are often of one class."""
-    result, rows = reading.result, list(reading.matches.values())
-    shown = dict.fromkeys(found[0] for found in rows[:: max(1, len(rows) // _SHOWN)])
+def outcome(reading: Reading) -> None:
+    """A few rows, of different labels where there are any; and all that is in doubt."""
+    result = reading.result
+    items = [result.items[found[0]] for found in reading.matches.values()]
+    varied = {item.labels: item for item in reversed(items)}
     cards = []
-    for item in (result.items[index] for index in islice(shown, _SHOWN)):
-        cells = ((name, values.get(item.path)) for name, values in result.columns.items())
-        more = [
-            f"{n}: {v:g}" if isinstance(v, float) else f"{n}: {v:.24}"
-            for n, v in cells
-            if v is not None
-        ]
+    for item in list(dict.fromkeys([*varied.values(), *items[:_SHOWN]]))[:_SHOWN]:
+        cells = ((name, own[item.path]) for name, own in result.columns.items() if item.path in own)
+        more = [f"{n}: {v:g}" if isinstance(v, float) else f"{n}: {v:.24}" for n, v in cells]
         cards.append(gallery.Card(item, (gallery.label_of(item), item.name, *more[:2])))
     gallery.gallery(result, cards, "sheet-rows", width=110)
+    for doubt in reading.doubts:
+        words.note(doubt)
+    if result.label_report and (unlisted := result.label_report.files_without_row):
+        words.note(f"Files with no row stay as they are: {some(unlisted)}.")
