@@ -10,7 +10,8 @@ shell.ensure()
 views = {
     "map": ("Map", atlas.dataset_map),
     "copies": ("Copies", findings.copies),
-    "labels": ("Doubtful labels", findings.doubtful_labels),
+    "lookalikes": ("Look-alikes", findings.lookalikes),
+    "labels": ("Doubtful labels", findings.label_issues),
     "outliers": ("Outliers", findings.outliers),
     "quality": ("Poor pictures", findings.poor_pictures),
     "summary": ("Summary", findings.summary),

@@ -32,15 +32,19 @@ def inspect(
     ] = None,
     preset: o.PresetName = "dense",
     labels: o.Labels = None,
+    min_probability: Annotated[
+        float, typer.Option(min=0, max=1, help="List labels at least this likely to be wrong.")
+    ] = inspection.LIKELY,
     as_json: o.AsJson = False,
 ) -> None:
-    """Find copies, doubtful labels, outliers and poor pictures, the most suspect first."""
+    """Find copies, look-alikes, doubtful labels, outliers and poor pictures."""
     if target:
         output.check_target(target, dataset, labels)
     presets = o.presets_named(preset)
     with output.reporting() as progress:
         listed = o.opened(dataset, labels, progress)
-        found = inspection.inspect(listed, corpus_of(listed, presets, progress), progress)
+        corpus = corpus_of(listed, presets, progress)
+        found = inspection.inspect(listed, corpus, progress, min_probability)
     if target:
         output.write(target, to_csv(found.rows()))
 
@@ -52,9 +56,11 @@ def inspect(
         "classes": found.corpus.dataset.class_counts,
         "duplicates": [[finding.item.path for finding in group] for group in found.duplicates],
         "duplicate_details": [entries(group) for group in found.duplicates],
+        "lookalikes": [[finding.item.path for finding in group] for group in found.lookalikes],
         "label_issues": entries(found.label_issues),
+        "estimated_wrong_labels": found.estimated_wrong_labels,
         "outliers": entries(found.outliers),
-        "poor_pictures": entries(found.flawed),
+        "poor_pictures": entries(found.poor_pictures),
     }
     tables = {
         f"{title} ({len(own)})" + (f", the first {_LISTED}" if len(own) > _LISTED else ""): [

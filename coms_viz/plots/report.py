@@ -19,6 +19,7 @@ p, figcaption {{ color: {style.MUTED}; }}
 .pair {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(420px, 1fr)); gap: 1.5rem; }}
 .pictures {{ display: grid; grid-template-columns: repeat(auto-fill, 165px); gap: 1rem; }}
 figure {{ margin: 0; font-size: 13px; overflow-wrap: anywhere; }}
+.beside img {{ width: 52px; height: 52px; margin-right: 2px; object-fit: cover; }}
 {markup.TABLE_STYLE}"""
 _OFFLINE = (
     "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; style-src 'unsafe-inline';"
@@ -113,20 +114,28 @@ def _findings(survey: Survey, title: str, findings: Sequence[Finding]) -> str:
     shown = [finding for finding in findings if finding.item in survey.thumbnails][
         : survey.most_findings
     ]
-    cards = "".join(
-        f'<figure><img alt="" src="{style.data_uri(survey.thumbnails[f.item] or b"")}">'
-        f"<figcaption><b>{escape(', '.join(f.item.labels))}</b><br>{escape(f.item.path)}<br>"
-        f"{escape(f.evidence)}</figcaption></figure>"
-        for f in shown
-    )
+    cards = "".join(_card(survey, finding) for finding in shown)
     count = (
         f"The first {len(shown)} of {len(findings)} images."
         if len(shown) < len(findings)
         else ""
         if findings
-        else "None found."
+        else "None is listed."
     )
-    return f'<h3>{title}</h3>{_say(count)}<div class="pictures">{cards}</div>'
+    note = f"{survey.inspection.notes.get(title, '')} {count}".strip()
+    return f'<h3>{title}</h3>{_say(note)}<div class="pictures">{cards}</div>'
+
+
+def _card(survey: Survey, finding: Finding) -> str:
+    picture, *beside = (
+        f'<img alt="" src="{style.data_uri(survey.thumbnails[item] or b"")}">'
+        for item in (finding.item, *finding.beside)
+    )
+    classmates = f'<div class="beside">{"".join(beside)}</div>its nearest classmates' * bool(beside)
+    return (
+        f"<figure>{picture}<figcaption><b>{escape(', '.join(finding.item.labels))}</b><br>"
+        f"{escape(finding.item.path)}<br>{escape(finding.evidence)}{classmates}</figcaption></figure>"
+    )
 
 
 def _chart(figure: go.Figure, height: int) -> str:

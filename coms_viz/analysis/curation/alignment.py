@@ -1,81 +1,103 @@
-"""Whether two thumbnails show one picture: align them, then correlate their fine detail."""
+"""Laying one picture over another, and how well their detail then agrees.
 
-from functools import lru_cache
+A warp is a 3 × 3 matrix from the first picture to the second, each taken as the unit square.
+"""
+
+import contextlib
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from coms_viz.arrays import Array, Matrix
+from coms_viz.arrays import Array, Mask, Matrix
 from coms_viz.data import images
 
-_COARSE, _FINE = 40, 96  # both thumbnails are squeezed to squares of these sides
-_ZOOMS = 1.07 ** np.array([0, 1, -1, 2, -2, 3, -3, 4, -4])
-_CORE = 24  # the centre of one, looked for in the other
-_PROMISING, _CLEAR, _CERTAIN = 0.6, 0.8, 0.9
-_LEAST_OVERLAP = 0.5
-_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 2e-3)
+_COARSE, _FINE = 48**2, 96**2  # areas in pixels
+_PROMISING, _ALIGNED = 0.3, 0.97
+_LEAST_OVERLAP, _MOST_ZOOM = 0.3, 3.5
+_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 1e-3)
 
 
-def likeness(first: bytes, second: bytes) -> float:
-    """From 0 to 1, allowing for a crop, another size or tone, a slight turn and a mirror."""
-    (coarse, fine), (other_coarse, other_fine) = _detail(first), _detail(second)
-    views = [(other_coarse, other_fine), (cv2.flip(other_coarse, 1), cv2.flip(other_fine, 1))]
-    direct = max(_agreement(fine, view, np.ones(fine.shape, bool)) for _, view in views)
-    if direct > _CERTAIN:
-        return direct
-    placings = []
-    for small, large in views:
-        placings.append((*_place(coarse, small), small, large))
-        if placings[-1][0] > _CLEAR:
-            break
-    match, warp, small, large = max(placings, key=lambda placing: placing[0])
-    if match < _PROMISING:
-        return max(direct, 0.0)
-    try:
-        warp = cv2.findTransformECC(coarse, small, warp, cv2.MOTION_AFFINE, _STOP, None, 1)[1]
-    except cv2.error:  # it did not converge
-        return max(direct, 0.0)
-    scale = _FINE / _COARSE
-    warp[:, 2] = scale * warp[:, 2] + (scale - 1) / 2 * (1 - warp[:, :2].sum(axis=1))
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    moved = cv2.warpAffine(large, warp, fine.shape, flags=flags, borderValue=np.nan)
-    return max(direct, _agreement(fine, moved, np.isfinite(moved)), 0.0)
+class Match(NamedTuple):
+    warp: Matrix
+    likeness: float = 0.0  # the correlation of fine detail: overall or in the middle, the lower
+    worst: float = 0.0  # the same in the spot that agrees least
 
 
-@lru_cache(maxsize=64)
-def _detail(thumbnail: bytes) -> tuple[Array, Array]:
-    grey = cv2.imdecode(np.frombuffer(thumbnail, np.uint8), cv2.IMREAD_GRAYSCALE).astype(np.float32)
-    return _band(images.resize(grey, _COARSE, _COARSE), 3), _band(
-        images.resize(grey, _FINE, _FINE), 2
-    )
-
-
-def _band(image: Array, sigma: float) -> Array:
-    """Detail at even contrast, so that one strong edge, such as a horizon, cannot decide."""
-    detail = cv2.GaussianBlur(image, (0, 0), 0.7) - cv2.GaussianBlur(image, (0, 0), sigma)
-    energy = cv2.blur(detail * detail, (9, 9))
-    return detail / np.sqrt(energy + 0.1 * energy.mean() + 0.25)
-
-
-def _place(reference: Array, other: Array) -> tuple[float, Matrix]:
-    """The zoom and shift at which the centre of `reference` best matches `other`."""
-    margin = (_COARSE - _CORE) // 2
-    core = reference[margin:-margin, margin:-margin]
-    best: tuple[float, Matrix] = (-1.0, np.eye(2, 3, dtype=np.float32))
-    for side in np.rint(_COARSE * _ZOOMS).astype(int).tolist():
-        matches = cv2.matchTemplate(cv2.resize(other, (side, side)), core, cv2.TM_CCORR_NORMED)
-        _, match, _, place = cv2.minMaxLoc(matches)
-        if match > best[0]:
-            zoom = _COARSE / side
-            x, y = (np.array(place) - margin + 0.5) * zoom - 0.5
-            best = match, np.array([[zoom, 0, x], [0, zoom, y]], np.float32)
-        if match > _CERTAIN:
-            break
-    return best
-
-
-def _agreement(first: Array, second: Array, overlap: Array) -> float:
+def match(first: Array, second: Array, guess: Matrix) -> Match:
+    """Align two grey thumbnails from a guess at their warp, and compare them."""
+    if not _plausible(guess):
+        return Match(guess)
+    if abs(np.linalg.det(guess)) > 1:  # the first is to be the one that shows less
+        found = match(second, first, np.linalg.inv(guess) * [[1 - 1e-9], [1], [1]])
+        return found._replace(warp=np.linalg.inv(found.warp))
+    warp, rough = refine(images.to_area(first, _COARSE, least=16), second, guess)
+    if rough < _PROMISING or not _plausible(warp):
+        return Match(guess)
+    fixed = images.to_area(first, _FINE, least=16)
+    moved, overlap = overlay(fixed, second, warp)
     if overlap.mean() < _LEAST_OVERLAP:
-        return 0.0
-    a, b = first[overlap], second[overlap]
-    return float(a @ b / max(np.sqrt((a @ a) * (b @ b)), 1e-6))
+        return Match(guess)
+    a, b = detail(fixed) * overlap, detail(moved) * overlap
+    rows, columns = np.nonzero(overlap)
+    middle = tuple(
+        slice(*np.int32(v.mean() + v.std() * np.array([-1, 1]))) for v in (rows, columns)
+    )
+    likeness = min(correlation(a, b), correlation(a[middle], b[middle]))
+    # Turning a picture leaves black corners, which are no sign of another subject.
+    filled = cv2.erode(np.minimum(fixed, moved), np.ones((9, 9), np.uint8)) < 4
+    oblique = np.abs(warp[:2, :2]).min() > 0.02
+    apart, both = (
+        cv2.blur(v, (13, 13)) for v in ((a - b) ** 2 * ~(filled & oblique), a * a + b * b)
+    )
+    return Match(warp, likeness, float(1 - (apart / (both + 0.5)).max()))
+
+
+def overlay(fixed: Array, other: Array, warp: Matrix) -> tuple[Array, Mask]:
+    """`other` in the frame of `fixed`, and where it reaches, short of its blurred rim."""
+    size = fixed.shape[1::-1]
+    wanted = 1 / np.linalg.norm(warp[:2, :2] / size, axis=1)
+    other = images.resize(other, *np.minimum(wanted, other.shape[1::-1]).round().astype(int))
+    in_pixels = (_to_pixels(other) @ warp @ np.linalg.inv(_to_pixels(fixed)))[:2]
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    moved = cv2.warpAffine(other, in_pixels, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    reach = cv2.warpAffine(np.ones(other.shape[:2], np.uint8), in_pixels, size, flags=flags)
+    return moved, cv2.erode(reach, np.ones((7, 7), np.uint8), borderValue=0) > 0
+
+
+def refine(fixed: Array, other: Array, warp: Matrix) -> tuple[Matrix, float]:
+    """A better warp, by Evangelidis and Psarakis's ECC, and the correlation that it gives."""
+    moved, overlap = overlay(fixed, other, warp)
+    a, b = detail(fixed), detail(moved)
+    agreement = correlation(a * overlap, b * overlap)
+    if 0.1 < agreement < _ALIGNED or agreement > 0.1 and fixed.size > _FINE:
+        start, frame = np.eye(2, 3, dtype=np.float32), _to_pixels(fixed)
+        with contextlib.suppress(cv2.error):  # it did not converge
+            better, step = cv2.findTransformECC(
+                a, b, start, cv2.MOTION_AFFINE, _STOP, np.uint8(overlap), 1
+            )
+            if better > agreement:
+                return warp @ np.linalg.inv(frame) @ np.vstack([step, [0, 0, 1]]) @ frame, better
+    return warp, agreement
+
+
+def detail(grey: Array) -> Array:
+    """Detail at even contrast, so that one strong edge, such as a horizon, cannot decide."""
+    grey = grey.astype(np.float32)
+    band = cv2.GaussianBlur(grey, (5, 5), 0.8) - cv2.GaussianBlur(grey, (11, 11), 2)
+    energy = cv2.blur(band * band, (9, 9))
+    return band / np.sqrt(energy + 0.1 * energy.mean() + 0.25)
+
+
+def correlation(a: Array, b: Array) -> float:
+    return float(np.vdot(a, b) / max(np.sqrt(np.vdot(a, a) * np.vdot(b, b)), 1e-6))
+
+
+def _plausible(warp: Matrix) -> bool:
+    zooms = np.linalg.svd(warp[:2, :2], compute_uv=False)
+    return bool(zooms[0] < _MOST_ZOOM and zooms[1] > 1 / _MOST_ZOOM)
+
+
+def _to_pixels(picture: Array) -> Matrix:
+    height, width = picture.shape[:2]
+    return np.array([[width, 0, -0.5], [0, height, -0.5], [0, 0, 1]])

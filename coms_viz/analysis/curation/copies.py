@@ -1,106 +1,140 @@
-"""Copies of one picture: near in signature, and then confirmed by aligning their pixels."""
+"""Copies of one picture, and look-alikes: other shots of the same thing."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
 
 import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
 
-from coms_viz.analysis.curation.alignment import likeness
-from coms_viz.analysis.search.neighbours import nearest
-from coms_viz.arrays import Array, Indices, Vector
+from coms_viz.analysis.curation.keeping import Family, Verdict, judge
+from coms_viz.analysis.curation.links import Link, components, find_links
+from coms_viz.arrays import Array, Indices, Mask, Vector
+from coms_viz.data.dataset import Dataset
 from coms_viz.pipeline import workers
-from coms_viz.pipeline.cache import Cache
-from coms_viz.pipeline.corpus import Corpus, thumbnails
+from coms_viz.pipeline.cache import Cache, make_key
+from coms_viz.pipeline.corpus import Corpus, picture_facts
 from coms_viz.progress import Progress, silent
 
-SAME_PICTURE = 0.6  # the likeness from which two thumbnails count as copies
-_NEIGHBOURS, _TRIED = 24, 3
-_ROUND, _BARREN = 150, 0.02  # candidates are tried in rounds, until one finds hardly any copies
+_NEARLY_SAME = 0.85  # the likeness of thumbnails from which the pictures themselves are compared
+_CROWD, _LARGE_CROWD, _CROWD_SHARE = 10, 40, 0.1
+_WHOLE_CLASS = 0.9
+_FEW = 40
 
 
 @dataclass(frozen=True, eq=False)
 class Copies:
-    group: Indices  # for each row, one row of its group
-    likeness: Vector  # to its best match in the group: 1 for equal files, 0 with no copy
+    group: Indices  # for each row, one row of all that must stay on its side of a split
+    kept: Indices  # the row that it is a copy of, or itself
+    likeness: Vector  # to that row: 1 for itself and for equal files
+    shares_backdrop: Mask  # agrees in part with too many others for them to be shots of one thing
 
-    @property
+    @cached_property
     def groups(self) -> list[Indices]:
-        """The rows of each group of two or more, the surest first."""
-        rows = np.flatnonzero(np.bincount(self.group)[self.group] > 1)
-        rows = rows[np.argsort(self.group[rows], kind="stable")]
-        found = np.split(rows, np.flatnonzero(np.diff(self.group[rows])) + 1) if len(rows) else []
-        return sorted(found, key=lambda members: (-self.likeness[members].max(), members[0]))
+        """The rows of each group of two or more, copies and look-alikes together."""
+        return _gather(self.group)
+
+    @cached_property
+    def duplicates(self) -> list[Indices]:
+        """Groups of copies, the surest first. Each begins with the row to keep."""
+        found = [
+            rows[np.lexsort((-self.likeness[rows], self.kept[rows] != rows))]
+            for rows in _gather(self.kept)
+        ]
+        return sorted(found, key=lambda rows: -self.likeness[rows].min())
+
+    @cached_property
+    def lookalikes(self) -> list[Indices]:
+        """Groups of different shots of one thing. The kept row stands for its copies."""
+        distinct = (rows[self.kept[rows] == rows] for rows in self.groups)
+        return [rows for rows in distinct if len(rows) > 1]
 
 
 def find_copies(corpus: Corpus, progress: Progress = silent) -> Copies:
-    return Copies(
-        **Cache(corpus.dataset).remember(("copies", corpus.key), lambda: _find(corpus, progress))
+    # Of equal files the one with the shortest name is kept: "a.jpg", not "a copy.jpg".
+    order = np.argsort([len(item.name) for item in corpus.items], kind="stable")
+    digests, first = np.unique(np.array(corpus.digests)[order], return_index=True)
+    rows, content = order[first], np.searchsorted(digests, corpus.digests)
+    found = Cache(corpus.dataset).remember(
+        ("copies", make_key(digests.tolist())),
+        lambda: _find(corpus.dataset.only([corpus.items[row] for row in rows]), progress),
     )
+    group, kept, likeness, backdrop = (found[name][content] for name in Copies.__annotations__)
+    return Copies(rows[group], rows[kept], likeness, backdrop)
 
 
-def _find(corpus: Corpus, progress: Progress) -> dict[str, Array]:
-    _, distinct, content = np.unique(corpus.digests, return_index=True, return_inverse=True)
-    parent, best = list(range(len(distinct))), np.zeros(len(distinct))
+def part_whole_classes(corpus: Corpus, copies: Copies) -> tuple[Indices, list[str]]:
+    """The groups to hold out together, and the classes whose look-alikes had to be parted.
 
-    def root(index: int) -> int:
-        while parent[index] != index:
-            parent[index] = parent[parent[index]]
-            index = parent[index]
-        return index
+    A group that is nearly a whole class leaves nothing to learn the class from. Then only its
+    copies stay together or, if they are the whole class too, only its equal files.
+    """
+    _, first, content = np.unique(corpus.digests, return_index=True, return_inverse=True)
+    groups, names = copies.group.copy(), []
+    for name, own in zip(corpus.classes, corpus.members.T, strict=True):
+        rows = np.flatnonzero(own)
+        rows = rows[np.unique(content[rows], return_index=True)[1]]
+        for finer in (copies.kept, first[content]):
+            found, sizes = np.unique(groups[rows], return_counts=True)
+            if sizes.max() > max(_WHOLE_CLASS * len(rows), 1):
+                whole = groups == found[sizes.argmax()]
+                groups[whole] = finer[whole]
+                names.append(name)
+    return groups, list(dict.fromkeys(names))
 
-    pairs = _candidates(corpus.vectors[distinct], progress)
-    waiting = ((a, b) for a, b in pairs if root(a) != root(b))
-    tried = 0
-    while apart := list(islice(waiting, min(max(_ROUND, tried // 2), 4000))):
-        progress("Comparing look-alikes", tried, len(pairs))
-        tried += len(apart)
-        needed = sorted({index for pair in apart for index in pair})
-        small = dict(
-            zip(
-                needed,
-                thumbnails(corpus.dataset, [corpus.items[distinct[i]] for i in needed]),
-                strict=True,
-            )
+
+def _find(distinct: Dataset, progress: Progress) -> dict[str, Array]:
+    count = len(distinct.items)
+    links = find_links(distinct, progress)
+    kept, likeness = np.arange(count), np.ones(count)
+    for copy, original, score in _verdicts(distinct, links, progress):
+        kept[copy], likeness[copy] = original, min(score, 0.99)
+    same = list(enumerate(kept.tolist()))
+    pictures = components(count, same)
+    firm = components(count, [*same, *(link for link in links if link.firm)])
+    firm = np.where(_members(firm, pictures) > max(_LARGE_CROWD, count / 2), pictures, firm)
+    loose = components(count, [*same, *links])
+    crowd = _members(loose, firm)
+    backdrop = (crowd >= _LARGE_CROWD) | (crowd >= max(_CROWD, _CROWD_SHARE * count))
+    group = np.where(backdrop, firm, loose)
+    return {"group": group, "kept": kept, "likeness": likeness, "shares_backdrop": backdrop}
+
+
+def _members(groups: Indices, parts: Indices) -> Indices:
+    """For each picture, how many parts its group has."""
+    return np.bincount(groups[np.unique(parts)], minlength=len(groups))[groups]
+
+
+def _verdicts(dataset: Dataset, links: Sequence[Link], progress: Progress) -> Iterator[Verdict]:
+    """Only a spanning forest of the links is followed, so a long burst costs linear time."""
+    sets, trees = DisjointSet(range(len(dataset.items))), defaultdict(list)
+    close = [k for k in links if k.firm and k.likeness >= _NEARLY_SAME and sets.merge(*k[:2])]
+    for link in close:
+        trees[sets[link.first]].append(link)
+    if not trees:
+        return
+    facts = picture_facts(dataset, progress)
+    areas, families = facts["width"] * facts["height"], []
+    for root, tree in trees.items():
+        own = sorted(sets.subset(root))
+        families.append(
+            Family({n: dataset.items[n] for n in own}, {n: areas[n] for n in own}, tree)
         )
-        tasks = [(a, b, small[a], small[b]) for a, b in apart]
-        chunks = (
-            workers.map_chunks(_compare, tasks, 40, _unlike)
-            if len(distinct) > 500
-            else [_compare(tasks)]
-        )
-        matches = sorted(match for chunk in chunks for match in chunk if match[2] >= SAME_PICTURE)
-        for a, b, score in matches:
-            parent[root(a)] = root(b)
-            best[[a, b]] = np.maximum(best[[a, b]], min(score, 0.99))
-        if len(matches) < _BARREN * len(apart):
-            break
-    best[np.bincount(content) > 1] = 1
-    roots = np.array([root(index) for index in range(len(distinct))])
-    return {"group": distinct[roots][content], "likeness": best[content]}
-
-
-def _candidates(vectors: Array, progress: Progress) -> list[tuple[int, int]]:
-    """Near pairs, first those that are much nearer than is usual around them."""
-    if len(vectors) < 2:
-        return []
-    found, gaps = nearest(vectors, _NEIGHBOURS, progress)
-    around = np.where(np.isfinite(gaps), gaps, 0).max(axis=1)
-    ratios = gaps[:, :_TRIED] / np.maximum(
-        np.sqrt(around[:, None] * around[found[:, :_TRIED]]), 1e-9
+    chunks = (
+        workers.map_chunks(judge, families, 4, lambda _: [])
+        if len(close) > _FEW
+        else (judge([family]) for family in families)
     )
-    rows, ranks = np.nonzero(np.isfinite(ratios))
-    order = np.argsort(ratios[rows, ranks], kind="stable")
-    pairs = np.sort(np.c_[rows, found[rows, ranks]][order], axis=1)
-    return list(dict.fromkeys(map(tuple, pairs.tolist())))
+    done = 0
+    for chunk in chunks:
+        progress("Confirming copies", done := done + len(chunk), len(families))
+        for verdicts in chunk:
+            yield from verdicts
 
 
-_Pair = tuple[int, int, bytes | None, bytes | None]
-
-
-def _compare(pairs: Sequence[_Pair]) -> list[tuple[int, int, float]]:
-    return [(a, b, likeness(one, other) if one and other else 0) for a, b, one, other in pairs]
-
-
-def _unlike(pair: _Pair) -> tuple[int, int, float]:
-    return pair[0], pair[1], 0
+def _gather(group: Indices) -> list[Indices]:
+    rows = np.flatnonzero(np.bincount(group)[group] > 1)
+    rows = rows[np.argsort(group[rows], kind="stable")]
+    found = np.split(rows, np.flatnonzero(np.diff(group[rows])) + 1) if len(rows) else []
+    return sorted(found, key=lambda members: members[0])

@@ -1,14 +1,16 @@
 """What is in a dataset and what is wrong with it, as ranked findings with their evidence."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from coms_viz.analysis.curation.copies import Copies, find_copies
-from coms_viz.analysis.curation.suspects import label_doubts, oddness
+from coms_viz.analysis.curation.copies import Copies, find_copies, part_whole_classes
+from coms_viz.analysis.curation.flaws import Facts, common_flaw, find_flaws
+from coms_viz.analysis.curation.label_issues import check_labels
+from coms_viz.analysis.curation.outliers import find_outliers
 from coms_viz.arrays import Array, Indices, Mask, Vector
 from coms_viz.data.dataset import Dataset, Item
 from coms_viz.data.exports import Row, item_rows
@@ -16,45 +18,8 @@ from coms_viz.pipeline.cache import Cache, make_key
 from coms_viz.pipeline.corpus import Corpus, picture_facts
 from coms_viz.progress import Progress, silent
 
-_OUTLYING = 2.5  # robust standard deviations
-_Facts = Mapping[str, Vector]
-
-
-@dataclass(frozen=True)
-class Flaw:
-    name: str
-    applies: Callable[[_Facts], Mask]
-    measure: Callable[[_Facts], Vector]  # lower is worse
-    evidence: Callable[[float], str]
-
-
-# An image is listed under the first flaw that it has.
-FLAWS = (
-    Flaw(
-        "dark",
-        lambda f: (f["highlights"] < 0.33) & (f["median"] < 0.2),
-        lambda f: f["highlights"],
-        lambda value: f"brightest parts at {value:.0%}",
-    ),
-    Flaw(
-        "near-blank",
-        lambda f: f["highlights"] - f["shadows"] < 0.08,
-        lambda f: f["highlights"] - f["shadows"],
-        lambda value: f"tones span {value:.0%}",
-    ),
-    Flaw(
-        "blown-out",
-        lambda f: (f["shadows"] > 0.55) | (f["clipped"] > 0.4) & (f["shadows"] > 0.15),
-        lambda f: -f["shadows"],
-        lambda value: f"darkest parts at {-value:.0%}",
-    ),
-    Flaw(
-        "blurred",
-        lambda f: f["sharpness"] < 0.32,
-        lambda f: f["sharpness"],
-        lambda value: f"sharpness {value:.2f}; most photos exceed 0.4",
-    ),
-)
+LIKELY, UNLIKELY = 0.5, 0.1  # probabilities that a label is wrong
+_TOLD_APART = 0.8  # the accuracy below which many wrong labels are missed
 
 
 @dataclass(frozen=True)
@@ -62,6 +27,7 @@ class Finding:
     item: Item
     evidence: str
     details: Mapping[str, object]  # further columns of its export
+    beside: tuple[Item, ...] = ()  # pictures to compare it with
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,100 +35,91 @@ class Inspection:
     listed: Dataset  # with the files that have no signature
     corpus: Corpus
     copies: Copies
-    facts: _Facts  # of the listed items
+    facts: Facts  # of the listed items
+    min_probability: float
+    probability: Vector  # that a row's label is wrong
     suggested: Indices
-    lead: Vector
     own_score: Vector
-    ratio: Vector
-    surprise: Vector
+    accuracy: Array  # held out, with classes counted alike; NaN without two classes to compare
+    isolation: Vector
+    robust_z: Vector
+    limit: Vector  # the robust z that a clean class of that size would hardly reach
+    classmates: Indices
 
     @cached_property
     def duplicates(self) -> list[list[Finding]]:
-        """Groups that leak into the test set or cross classes come first."""
-        groups = []
-        for rows in self.copies.groups:
-            items = [self.corpus.items[row] for row in rows]
-            exact = len({self.corpus.digests[row] for row in rows}) == 1
-            flags = {
-                "leaks from train to test": {item.side for item in items} >= {"train", "test"},
-                "crosses classes": len({item.labels for item in items if item.labels}) > 1,
-            }
-            warnings = [text for text, raised in flags.items() if raised]
-            groups.append((not warnings, rows, exact, warnings))
-        groups.sort(key=lambda group: group[0])
-        return [
-            [
-                Finding(
-                    self.corpus.items[row],
-                    f"#{number}: "
-                    + ", ".join(
-                        [
-                            "identical files"
-                            if exact
-                            else f"detail agrees {self.copies.likeness[row]:.0%}",
-                            *warnings,
-                        ]
-                    ),
-                    {"group": number, "exact": exact, "warning": ", ".join(warnings)},
-                )
-                for row in rows
-            ]
-            for number, (_, rows, exact, warnings) in enumerate(groups, 1)
-        ]
+        """Groups of copies. Each begins with the one to keep."""
+        return self._numbered(self.copies.duplicates, copies=True)
+
+    @cached_property
+    def lookalikes(self) -> list[list[Finding]]:
+        return self._numbered(self.copies.lookalikes, copies=False)
+
+    @cached_property
+    def has_label_issue(self) -> Mask:
+        return (self.probability >= self.min_probability) & (self.suggested >= 0)
+
+    @property
+    def lead(self) -> Vector:
+        return self.has_label_issue
 
     @cached_property
     def label_issues(self) -> list[Finding]:
-        """An image that fits both classes is less suspect than one that does not fit its own."""
-        own = self.own_score
-        return [
-            Finding(
-                self.corpus.items[row],
-                f"looks like {self.corpus.classes[self.suggested[row]]}:"
-                f" {own[row] + self.lead[row]:.2f} against {own[row]:.2f}",
-                {
-                    "suggested": self.corpus.classes[self.suggested[row]],
-                    "lead": round(float(self.lead[row]), 3),
-                },
-            )
-            for row in _ranked(self.lead - own, self.lead > 0)
-        ]
+        return self._by_probability(self.has_label_issue)
+
+    @cached_property
+    def unlikely_label_issues(self) -> list[Finding]:
+        return self._by_probability(~self.has_label_issue & (self.probability >= UNLIKELY))
 
     @cached_property
     def outliers(self) -> list[Finding]:
-        return self._by_distance(_ranked(self.ratio, self.surprise > _OUTLYING))
+        """A picture that looks like another class is a label issue instead."""
+        outlying = (self.robust_z > self.limit) & (self.probability < LIKELY)
+        return self._by_isolation(_ranked(self.robust_z, outlying))
 
     def extremes(self, label: str | None, count: int) -> tuple[list[Finding], list[Finding]]:
-        """The oddest items and the most typical ones, of a class or of all."""
-        rows = _ranked(
-            self.ratio, np.array([label in (None, item.label) for item in self.corpus.items])
-        )
-        count = min(count, -(-len(rows) // 2))
-        return self._by_distance(rows[:count]), self._by_distance(rows[::-1][:count])
+        """The least and the most typical items that are not outliers, of a class or of all."""
+        chosen = np.array([label in (None, item.label) for item in self.corpus.items])
+        ordinary = np.isfinite(self.limit) & (self.robust_z <= self.limit)
+        rows = _ranked(self.robust_z, chosen & ordinary & (self.copies.kept == range(len(chosen))))
+        count = min(count, len(rows) // 2)
+        return self._by_isolation(rows[:count]), self._by_isolation(rows[::-1][:count])
 
     @cached_property
-    def flawed(self) -> list[Finding]:
-        findings, free = [], np.ones(len(self.listed.items), bool)
-        for flaw in FLAWS:
-            hit, values = flaw.applies(self.facts) & free, flaw.measure(self.facts)
-            free &= ~hit
-            findings += [
-                Finding(
-                    self.listed.items[i],
-                    f"{flaw.name}: {flaw.evidence(values[i])}",
-                    {"flaw": flaw.name},
-                )
-                for i in _ranked(-values, hit)
-            ]
-        return findings
+    def poor_pictures(self) -> list[Finding]:
+        return [
+            Finding(self.listed.items[row], f"{flaw}: {evidence}", {"flaw": flaw})
+            for row, flaw, evidence in find_flaws(self.facts)
+        ]
 
     @property
     def by_kind(self) -> dict[str, list[Finding]]:
         return {
             "Copies": [finding for group in self.duplicates for finding in group],
+            "Look-alikes": [finding for group in self.lookalikes for finding in group],
             "Doubtful labels": self.label_issues,
             "Outliers": self.outliers,
-            "Poor pictures": self.flawed,
+            "Poor pictures": self.poor_pictures,
         }
+
+    @property
+    def estimated_wrong_labels(self) -> int | None:
+        """Listed or not. None if the labels could not be checked."""
+        return round(self.probability.sum()) if (self.suggested >= 0).any() else None
+
+    @cached_property
+    def notes(self) -> dict[str, str]:
+        """What holds for the dataset as a whole, by the kind of finding that it bears on."""
+        flaw, crowd = common_flaw(self.facts), self.copies.shares_backdrop.sum()
+        notes = {
+            "Look-alikes": crowd
+            and f"{crowd:,} pictures share a backdrop, a form or a jig with many others."
+            " That alone does not make them look-alikes.",
+            "Doubtful labels": self._label_note(),
+            "Poor pictures": flaw
+            and f"Most pictures are {flaw}. Only those much worse than the rest are listed.",
+        }
+        return {kind: note for kind, note in notes.items() if note}
 
     def rows(self) -> list[Row]:
         """Each file once, with all that was found of it, so that one edit corrects its label."""
@@ -181,29 +138,102 @@ class Inspection:
         pairs = np.c_[self.facts["width"], self.facts["height"]]
         return Counter(map(tuple, pairs[np.isfinite(pairs[:, 0])].astype(int).tolist()))
 
-    def _by_distance(self, rows: Indices) -> list[Finding]:
+    def _label_note(self) -> str:
+        if not self.corpus.classes:
+            return ""
+        if np.isnan(self.accuracy):
+            return "Labels were not checked. That takes two classes of three different pictures."
+        told = f"it places {self.accuracy:.0%} of unseen pictures in their class"
+        if (estimate := self.estimated_wrong_labels) is None:
+            return f"The classes are too alike for this preset to check labels: {told}."
+        checked = np.sum(self.suggested >= 0)
+        note = f"An estimated {estimate:,} of {checked:,} labels {'is' if estimate == 1 else 'are'} wrong."
+        if self.accuracy < _TOLD_APART:
+            note += f" The classes are too alike for this preset to find them all: {told}."
+        if unchecked := len(self.corpus) - checked:
+            note += f" Not checked, for want of a single label or of classmates: {unchecked:,}."
+        return note
+
+    def _numbered(self, groups: Sequence[Indices], *, copies: bool) -> list[list[Finding]]:
+        """Groups that leak into the test set or cross classes come first."""
+        whole = {self.copies.group[rows[0]]: rows for rows in self.copies.groups}
+        warned = [
+            (rows, self._warning(rows if copies else whole[self.copies.group[rows[0]]]))
+            for rows in groups
+        ]
+        warned.sort(key=lambda entry: not entry[1])
+        describe = self._copy if copies else self._lookalike
+        return [
+            [describe(row, rows, number, warning) for row in rows]
+            for number, (rows, warning) in enumerate(warned, 1)
+        ]
+
+    def _warning(self, rows: Indices) -> str:
+        items = [self.corpus.items[row] for row in rows]
+        flags = {
+            "leaks from train to test": {item.side for item in items} >= {"train", "test"},
+            "crosses classes": len({item.labels for item in items if item.labels}) > 1,
+        }
+        return ", ".join(text for text, raised in flags.items() if raised)
+
+    def _copy(self, row: int, rows: Indices, number: int, warning: str) -> Finding:
+        likeness, keep = float(self.copies.likeness[row]), bool(row == rows[0])
+        what = "identical file" if likeness == 1 else f"copy, detail agrees {likeness:.0%}"
+        details = {
+            "group": number,
+            "keep": keep,
+            "likeness": round(likeness, 3),
+            "exact": bool(self.copies.likeness[rows[-1]] == 1),
+            "warning": warning,
+        }
+        evidence = f"#{number}: {'the one to keep' if keep else what}, {warning}"
+        return Finding(self.corpus.items[row], evidence.removesuffix(", "), details)
+
+    def _lookalike(self, row: int, rows: Indices, number: int, warning: str) -> Finding:
+        evidence = f"look-alike #{number}, {warning}".removesuffix(", ")
+        return Finding(self.corpus.items[row], evidence, {"group": number, "warning": warning})
+
+    def _by_probability(self, chosen: Mask) -> list[Finding]:
+        findings = []
+        for row in _ranked(self.probability, chosen):
+            name, chance = self.corpus.classes[self.suggested[row]], float(self.probability[row])
+            evidence = f"looks like {name}; {min(chance, 0.99):.0%} likely to be wrong"
+            details = {"suggested": name, "probability": round(chance, 4)}
+            findings.append(Finding(self.corpus.items[row], evidence, details))
+        return findings
+
+    def _by_isolation(self, rows: Indices) -> list[Finding]:
         return [
             Finding(
                 self.corpus.items[row],
-                f"{self.ratio[row]:.2f}× the usual distance to its neighbours",
-                {"distance": round(float(self.ratio[row]), 3)},
+                f"{abs(self.robust_z[row]):.1f} deviations"
+                f" {'less' if self.robust_z[row] > 0 else 'more'} typical than usual",
+                {
+                    "distance": round(float(self.isolation[row]), 3),
+                    "robust_z": round(float(self.robust_z[row]), 2),
+                },
+                tuple(self.corpus.items[other] for other in self.classmates[row] if other >= 0),
             )
             for row in rows
         ]
 
 
-def inspect(dataset: Dataset, corpus: Corpus, progress: Progress = silent) -> Inspection:
+def inspect(
+    dataset: Dataset, corpus: Corpus, progress: Progress = silent, min_probability: float = LIKELY
+) -> Inspection:
     copies = find_copies(corpus, progress)
 
     def judge() -> dict[str, Array]:
+        groups = part_whole_classes(corpus, copies)[0]
         progress("Checking labels", 0, 2)
-        doubts = label_doubts(corpus)
+        checked = check_labels(corpus, groups)
         progress("Looking for outliers", 1, 2)
-        return doubts | oddness(corpus, copies.group)
+        return checked | find_outliers(corpus, groups, checked["own_score"])
 
-    question = ("suspects", corpus.key, make_key(corpus.labels.tolist()))
+    question = ("label_issues", corpus.key, make_key(corpus.labels.tolist()))
     found = Cache(corpus.dataset).remember(question, judge)
-    return Inspection(dataset, corpus, copies, picture_facts(dataset, progress), **found)
+    facts = picture_facts(dataset, progress)
+    return Inspection(dataset, corpus, copies, facts, min_probability, **found)
 
 
 def finding_rows(findings: Iterable[Finding]) -> list[Row]:

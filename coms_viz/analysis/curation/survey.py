@@ -40,9 +40,10 @@ class Survey:
     @cached_property
     def thumbnails(self) -> dict[Item, bytes | None]:
         items = [
-            f.item
+            item
             for findings in self.inspection.by_kind.values()
             for f in findings[: self.most_findings]
+            for item in (f.item, *f.beside)
         ]
         if self.classes:
             items += [

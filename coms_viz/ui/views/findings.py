@@ -7,27 +7,31 @@ import streamlit as st
 from coms_viz.analysis.curation.inspection import Finding, Inspection, finding_rows
 from coms_viz.analysis.curation.survey import survey
 from coms_viz.data.dataset import Dataset
-from coms_viz.data.exports import item_rows, to_csv
+from coms_viz.data.exports import item_rows, to_csv, to_zip
 from coms_viz.pipeline.export import signatures_file
 from coms_viz.pipeline.presets import Preset
 from coms_viz.plots import scores, style
 from coms_viz.progress import Progress
 from coms_viz.ui import charts, gallery, jobs, state, words
 
-_MOST_BARS = 20
+_MOST_BARS, _OUTLIERS_A_PAGE = 20, 4
 
 
 def headline(inspection: Inspection) -> None:
     corpus = inspection.corpus
     counts = (
-        words.count(len(inspection.duplicates), "group") + " of copies",
-        words.count(len(inspection.label_issues), "doubtful label"),
-        words.count(len(inspection.outliers), "outlier"),
-        words.count(len(inspection.flawed), "poor picture"),
+        (inspection.duplicates, "group", " of copies"),
+        (inspection.label_issues, "doubtful label", ""),
+        (inspection.outliers, "outlier", ""),
+        (inspection.poor_pictures, "poor picture", ""),
+        (inspection.lookalikes, "group", " of look-alikes"),
     )
+    found = ", ".join(words.count(len(own), noun) + rest for own, noun, rest in counts if own)
+    classes = f" in {words.count(len(corpus.classes), 'class')}" if corpus.classes else ""
+    unchecked = corpus.classes and inspection.estimated_wrong_labels is None
     words.lead(
-        f"{words.count(len(corpus), 'image')} in {words.count(len(corpus.classes), 'class')}:"
-        f" {', '.join(counts)}."
+        f"{words.count(len(corpus), 'image')}{classes}: {found or 'nothing wrong was found'}."
+        + (" The labels could not be checked." if unchecked else "")
     )
 
 
@@ -38,69 +42,93 @@ def _card(finding: Finding) -> gallery.Card:
 
 
 def _show(
-    inspection: Inspection, findings: Sequence[Finding], name: str, caption: str, per_page: int = 24
+    inspection: Inspection, findings: Sequence[Finding], name: str, export: bool = True
 ) -> None:
-    words.note(caption if findings else "None found.")
-    cards = gallery.Cards(
-        findings,
-        _card,
-    )
     gallery.gallery(
         inspection.listed,
-        cards,
+        gallery.Cards(findings, _card),
         name,
-        per_page=per_page,
         width=120,
-        export=lambda: finding_rows(findings),
+        export=export and (lambda: finding_rows(findings)),
     )
+
+
+def _list(inspection: Inspection, kind: str, name: str, caption: str) -> None:
+    findings = inspection.by_kind[kind]
+    words.note(f"{inspection.notes.get(kind, '')} {caption if findings else 'None is listed.'}")
+    _show(inspection, findings, name)
 
 
 def copies(inspection: Inspection) -> None:
-    findings = inspection.by_kind["Copies"]
     caption = (
-        "Pictures with one number are copies: their fine detail agrees once aligned."
-        " Those that cross classes or leak into the test set come first."
+        "Each group is one picture, resized, recompressed, toned, cropped, mirrored or turned."
+        " The first is the one to keep, and the others were each compared with it."
     )
-    _show(inspection, findings, "copies", caption)
+    _list(inspection, "Copies", "copies", caption)
 
 
-def doubtful_labels(inspection: Inspection) -> None:
+def lookalikes(inspection: Inspection) -> None:
     caption = (
-        "A model that had not seen the image scored another class above its label; both scores"
-        " are shown. A wide gap and a low score for the label rank first."
-        " To mend some, download the CSV, edit its label column, and load it under Labels."
+        "Each group is different shots of one thing, such as a burst or overlapping views."
+        " They are not copies, but they stay on one side of a split."
     )
-    _show(inspection, inspection.label_issues, "doubtful-labels", caption)
+    _list(inspection, "Look-alikes", "lookalikes", caption)
+
+
+def label_issues(inspection: Inspection) -> None:
+    caption = (
+        "These are more likely wrong than right. To mend some, download the CSV, edit its label"
+        " column, and load it under Labels."
+    )
+    _list(inspection, "Doubtful labels", "doubtful-labels", caption)
+    if unlikely := inspection.unlikely_label_issues:
+        title = f"{words.count(len(unlikely), 'label')} less likely to be wrong"
+        if state.toggle(f"Show {title}", "unlikely"):
+            _show(inspection, unlikely, "unlikely-labels")
 
 
 def outliers(inspection: Inspection) -> None:
     options = {"": "All classes"} | {f"={name}": name for name in inspection.corpus.classes}
-    chosen = (
-        state.select("Class", "among", options, label_visibility="collapsed", width=240)
+    label = (
+        state.select("Class", "among", options, label_visibility="collapsed", width=240)[1:]
         if inspection.corpus.classes
         else ""
+    ) or None
+    found = [finding for finding in inspection.outliers if label in (None, finding.item.label)]
+    words.note(
+        "Each outlined picture stands out by more than a clean class of its size would give."
+        " Its nearest classmates are beside it."
+        if found
+        else "No picture stands out by more than a clean class of its size would give."
     )
-    odd, typical = inspection.extremes(chosen[1:] or None, 8)
-    if chosen:
-        _show(inspection, odd, "outliers", "The least like their classmates.")
-    else:
-        _show(
-            inspection,
-            inspection.outliers,
-            "outliers",
-            "Far from all their classmates, compared with how near those lie to each other.",
-            8,
-        )
-    _show(inspection, typical, "typical", "The most typical.")
+    if found:
+        _beside_classmates(inspection, found)
+    least, most = inspection.extremes(label, 8)
+    if least:
+        words.note("The least typical of the rest. Every class has some.")
+        _show(inspection, least, "least-typical", export=False)
+        words.note("The most typical.")
+        _show(inspection, most, "typical", export=False)
+
+
+def _beside_classmates(inspection: Inspection, findings: Sequence[Finding]) -> None:
+    grid = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        shown = findings[state.page_of("outliers-page", len(findings), _OUTLIERS_A_PAGE)]
+        words.download("CSV", "outliers.csv", lambda: to_csv(finding_rows(findings)))
+        words.download("Images", "outliers.zip", lambda: to_zip(f.item for f in findings))
+    for number, finding in enumerate(shown):
+        if number % 2 == 0:
+            pair = grid.columns(2, gap="large")
+        with pair[number % 2]:
+            cards = [_card(finding), *(gallery.Card(i, ("", i.name)) for i in finding.beside)]
+            name = f"outlier-{number}"
+            gallery.gallery(inspection.listed, cards, name, width=100, chosen=finding.item)
 
 
 def poor_pictures(inspection: Inspection) -> None:
-    _show(
-        inspection,
-        inspection.flawed,
-        "poor-pictures",
-        "Dark, near-blank, blown-out and blurred pictures, the worst of each first.",
-    )
+    caption = "Dark, near-blank, blown-out and blurred pictures, the worst of each first."
+    _list(inspection, "Poor pictures", "poor-pictures", caption)
 
 
 def summary(inspection: Inspection) -> None:

@@ -1,0 +1,94 @@
+"""The probability that each label is wrong, from a model of how labels go wrong."""
+
+import numpy as np
+
+from coms_viz.arrays import Array, Indices, Matrix, Vector
+from coms_viz.pipeline.corpus import Corpus
+
+_SMOOTH = 2.0  # a low C, so that the classifier does not bend to wrong labels
+_LEAST_CLASS = 3  # distinct pictures
+_LEAST_SKILL = 0.25  # of the way from chance to perfect; below it, nothing can be said
+_PRIOR_WRONG, _PRIOR_RIGHT = 0.5, 25  # imagined labels, which steady a small dataset's estimate
+_TO_SIMILAR, _FEW_CLASSES = 0.6, 8
+
+
+def check_labels(corpus: Corpus, groups: Indices) -> dict[str, Array]:
+    """Judge each row by a classifier that has seen nothing of its group.
+
+    Rows that cannot be judged have a probability of 0 and a score of NaN.
+    """
+    from coms_viz.signatures.classifier import SignatureClassifier
+    from coms_viz.signatures.tuning import Tuning
+
+    probability, suggested = np.zeros(len(corpus)), np.full(len(corpus), -1)
+    own_score, accuracy = np.full(len(corpus), np.nan), np.array(np.nan)
+    units, unit = np.unique(np.c_[corpus.labels + 1, groups], axis=0, return_inverse=True)
+    usable = (corpus.labels >= 0) & (np.bincount(units[:, 0])[corpus.labels + 1] >= _LEAST_CLASS)
+    rows = corpus.by_content[usable[corpus.by_content]]
+    classes, labels = np.unique(corpus.labels[rows], return_inverse=True)
+    if len(classes) > 1:
+        classifier = SignatureClassifier(corpus.parts, tuning=Tuning(c=_SMOOTH))
+        classifier.fit(corpus.vectors[rows], labels, groups[rows])
+        chances, given = classifier.held_out_probabilities_, (np.arange(len(rows)), labels)
+        weights = 1 / np.bincount(unit)[unit[rows]]
+        right = np.bincount(labels, weights * (chances.argmax(axis=1) == labels))
+        accuracy = np.mean(right / np.bincount(labels, weights))
+        if (accuracy * len(classes) - 1) / (len(classes) - 1) >= _LEAST_SKILL:
+            probability[rows], likeliest = wrong_probabilities(chances, labels, weights)
+            suggested[rows] = classes[likeliest]
+            own_score[rows] = classifier.held_out_scores_[given]
+    return {
+        "probability": probability,
+        "suggested": suggested,
+        "own_score": own_score,
+        "accuracy": np.asarray(accuracy),
+    }
+
+
+def wrong_probabilities(
+    chances: Matrix, labels: Indices, weights: Vector
+) -> tuple[Vector, Indices]:
+    """Each label's posterior probability of being wrong, and the likeliest other class.
+
+    `chances` are (rows, classes) held-out probabilities. They are sharpened by a temperature, which
+    is fitted together with the share of wrong labels, by maximum likelihood.
+    """
+    from scipy.optimize import minimize
+    from scipy.special import expit, softmax
+
+    logits = np.log(chances + 1e-30, dtype=np.float32)
+    logits -= logits.mean(axis=1, keepdims=True)
+    logits /= logits.std() + 1e-9
+    sources = _sources(softmax(logits, axis=1), labels, weights).astype(np.float32)[labels]
+    exposure, given = sources.sum(axis=1), (np.arange(len(labels)), labels)
+
+    def likelihoods(fit: Vector) -> tuple[Vector, Matrix]:
+        """Of the label being right, and of its having come from each other class."""
+        sharp, rate = softmax(logits * np.exp(fit[0]), axis=1), expit(fit[1])
+        return np.maximum(1 - rate * exposure, 0.01) * sharp[given], rate * sources * sharp
+
+    def loss(fit: Vector) -> float:
+        right, wrong = likelihoods(fit)
+        prior = _PRIOR_WRONG * np.log(expit(fit[1])) + _PRIOR_RIGHT * np.log(expit(-fit[1]))
+        return fit[0] ** 2 / 8 - prior - weights @ np.log(right + wrong.sum(axis=1) + 1e-300)
+
+    right, wrong = likelihoods(minimize(loss, [1, -3], bounds=[(-3, 4), (-12, -0.5)]).x)
+    others = chances.copy()
+    others[given] = -1
+    return wrong.sum(axis=1) / (right + wrong.sum(axis=1) + 1e-300), others.argmax(axis=1)
+
+
+def _sources(chances: Matrix, labels: Indices, weights: Vector) -> Matrix:
+    """(given, true): how readily each class's images get each other label.
+
+    Real mistakes go mostly to a similar class. Among many classes, that cannot be told from the
+    classifier's own confusion, so it is assumed less. A small class has few images to lose.
+    """
+    count, sizes = chances.shape[1], np.bincount(labels, weights)
+    confusion = np.zeros((count, count))
+    np.add.at(confusion, labels, chances * (weights / sizes[labels])[:, None])
+    others = 1 - np.eye(count)
+    similar = (confusion + confusion.T + 1e-9) ** 4 * others
+    share = _TO_SIMILAR * min(1, _FEW_CLASSES / count)
+    moves = share * similar / similar.sum(axis=0) + (1 - share) * others / (count - 1)
+    return moves * np.minimum(1, sizes / sizes[:, None])

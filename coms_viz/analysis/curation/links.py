@@ -1,0 +1,119 @@
+"""Pairs of pictures whose thumbnails agree once aligned. Labels and presets play no part."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+
+from coms_viz.analysis.curation.alignment import Match, match
+from coms_viz.analysis.curation.candidates import Candidate, by_keypoints, by_sketch
+from coms_viz.analysis.curation.fingerprints import (
+    Fingerprints,
+    fingerprint,
+    grey_of,
+    principal_axes,
+)
+from coms_viz.arrays import Indices, Matrix
+from coms_viz.data.dataset import Dataset
+from coms_viz.pipeline import workers
+from coms_viz.pipeline.corpus import thumbnails
+from coms_viz.progress import Progress
+from coms_viz.signatures.kernels import widen
+
+ALIKE = 0.6  # the least likeness of a link
+_THROUGHOUT = 0.5  # the least agreement in every spot, for a firm link
+_BLOCK, _CHUNK, _FEW = 4000, 50, 200
+_ROUNDS = 4
+
+
+class Link(NamedTuple):
+    first: int
+    second: int
+    warp: Matrix
+    likeness: float
+    firm: bool  # no spot disagrees, as the subject would if only a backdrop or a form were shared
+
+
+def find_links(dataset: Dataset, progress: Progress) -> list[Link]:
+    """The strongest first."""
+    count = len(dataset.items)
+    prints = _fingerprints(dataset, progress)
+    links: dict[tuple[int, int], Link] = {}
+    groups, asked = np.arange(count), np.ones(count, bool)
+    # A tight cluster proposes only its own members, so those that grew are asked again.
+    for _ in range(_ROUNDS):
+        for propose in (by_sketch, by_keypoints):
+            progress("Finding pictures that are alike", 0, 1)
+            fresh = [c for c in propose(prints, asked, groups) if c[:2] not in links]
+            links |= {link[:2]: link for link in _verify(dataset, fresh, progress)}
+        before, groups = groups, components(count, [k for k in links.values() if k.firm])
+        sizes = np.bincount(groups)[groups]
+        asked = sizes > 2
+        if not (asked & (sizes > np.bincount(before)[before])).any():
+            break
+    return sorted(links.values(), key=lambda link: (-link.likeness, link[:2]))
+
+
+def components(count: int, pairs: Sequence[Sequence[object]]) -> Indices:
+    """For each picture, one that stands for all those that the pairs join it to."""
+    sets = DisjointSet(range(count))
+    for first, second, *_ in pairs:
+        sets.merge(first, second)
+    return np.array([sets[number] for number in range(count)])
+
+
+def _fingerprints(dataset: Dataset, progress: Progress) -> Fingerprints:
+    blocks, axes, count = [], None, len(dataset.items)
+    for start in range(0, count, _BLOCK):
+        tasks = list(enumerate(thumbnails(dataset, dataset.items[start : start + _BLOCK]), start))
+        done: dict[int, Fingerprints] = {}
+        for chunk in (
+            workers.map_chunks(_describe, tasks, _CHUNK, lambda t: _describe([(t[0], None)])[0])
+            if count > _FEW
+            else [_describe(tasks)]
+        ):
+            done.update(chunk)
+            progress("Looking for copies", start + len(done), count)
+        block = Fingerprints.join([done[number] for number in sorted(done)])
+        axes = principal_axes(block.descriptors) if axes is None else axes
+        short = (widen(block.descriptors) @ axes).astype(np.float16)
+        blocks.append(replace(block, descriptors=short))
+    return Fingerprints.join(blocks)
+
+
+def _describe(tasks: Sequence[tuple[int, bytes | None]]) -> list[tuple[int, Fingerprints]]:
+    return [(number, fingerprint(number, thumbnail)) for number, thumbnail in tasks]
+
+
+_Task = tuple[Candidate, bytes | None, bytes | None]
+
+
+def _verify(dataset: Dataset, candidates: Sequence[Candidate], progress: Progress) -> list[Link]:
+    links: list[Link] = []
+    for start in range(0, len(candidates), _BLOCK):
+        progress("Comparing pictures that are alike", start, len(candidates))
+        block = candidates[start : start + _BLOCK]
+        needed = sorted({number for candidate in block for number in candidate[:2]})
+        items = [dataset.items[number] for number in needed]
+        small = dict(zip(needed, thumbnails(dataset, items), strict=True))
+        tasks = [(c, small[c.first], small[c.second]) for c in block]
+        links += chain.from_iterable(
+            workers.map_chunks(
+                _compare, tasks, _CHUNK, lambda task: _link(task[0], Match(task[0].warp))
+            )
+            if len(tasks) > _FEW
+            else [_compare(tasks)]
+        )
+    return [link for link in links if link.likeness >= ALIKE]
+
+
+def _compare(tasks: Sequence[_Task]) -> list[Link]:
+    return [_link(c, match(grey_of(one), grey_of(other), c.warp)) for c, one, other in tasks]
+
+
+def _link(pair: Candidate, found: Match) -> Link:
+    firm = found.worst >= _THROUGHOUT
+    return Link(int(pair.first), int(pair.second), found.warp, found.likeness, firm)
