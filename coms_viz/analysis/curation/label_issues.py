@@ -1,9 +1,16 @@
 """The probability that each label is wrong, from a model of how labels go wrong."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from coms_viz.arrays import Array, Indices, Matrix, Vector
 from coms_viz.pipeline.corpus import Corpus
+from coms_viz.signatures.encoder import Part
+
+if TYPE_CHECKING:
+    from coms_viz.signatures.classifier import SignatureClassifier
 
 _SMOOTH = 2.0  # a low C, so that the classifier does not bend to wrong labels
 _LEAST_CLASS = 3  # distinct pictures
@@ -12,14 +19,18 @@ _PRIOR_WRONG, _PRIOR_RIGHT = 0.5, 25  # imagined labels, which steady a small da
 _TO_SIMILAR, _FEW_CLASSES = 0.6, 8
 
 
+def held_out_classifier(parts: Sequence[Part]) -> "SignatureClassifier":
+    from coms_viz.signatures.classifier import SignatureClassifier
+    from coms_viz.signatures.tuning import Tuning
+
+    return SignatureClassifier(parts, tuning=Tuning(c=_SMOOTH))
+
+
 def check_labels(corpus: Corpus, groups: Indices) -> dict[str, Array]:
     """Judge each row by a classifier that has seen nothing of its group.
 
     Rows that cannot be judged have a probability of 0 and a score of NaN.
     """
-    from coms_viz.signatures.classifier import SignatureClassifier
-    from coms_viz.signatures.tuning import Tuning
-
     probability, suggested = np.zeros(len(corpus)), np.full(len(corpus), -1)
     own_score, accuracy = np.full(len(corpus), np.nan), np.array(np.nan)
     units, unit = np.unique(np.c_[corpus.labels + 1, groups], axis=0, return_inverse=True)
@@ -27,8 +38,7 @@ def check_labels(corpus: Corpus, groups: Indices) -> dict[str, Array]:
     rows = corpus.by_content[usable[corpus.by_content]]
     classes, labels = np.unique(corpus.labels[rows], return_inverse=True)
     if len(classes) > 1:
-        classifier = SignatureClassifier(corpus.parts, tuning=Tuning(c=_SMOOTH))
-        classifier.fit(corpus.vectors[rows], labels, groups[rows])
+        classifier = held_out_classifier(corpus.parts).fit(corpus.vectors[rows], labels, groups[rows])
         chances, given = classifier.held_out_probabilities_, (np.arange(len(rows)), labels)
         weights = 1 / np.bincount(unit)[unit[rows]]
         right = np.bincount(labels, weights * (chances.argmax(axis=1) == labels))

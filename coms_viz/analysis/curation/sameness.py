@@ -7,7 +7,7 @@ from coms_viz.analysis.curation.alignment import correlation, detail, overlay, r
 from coms_viz.arrays import Array, Mask, Matrix, Pixels
 from coms_viz.data import images
 
-_SAME_PICTURE = 0.85  # the least likeness of a copy
+_SAME_PICTURE, _NOISY_PICTURE = 0.85, 0.75  # least likenesses; the lower leaves less slack
 _ALIGNED_AT, _JUDGED_AT = (128**2, 320**2), 256**2  # areas in pixels
 _MOST_BEYOND = 0.03  # the share of a copy that the kept picture may lack
 _MOST_CHROMA = 30  # levels of 255
@@ -16,11 +16,11 @@ _SIMPLE = 10  # the longest outline of a symbol, in multiples of its side
 
 def copy_likeness(copy: Pixels, kept: Pixels, warp: Matrix) -> float:
     """The correlation of their detail, or 0 if `copy` shows anything that `kept` does not."""
-    shared = kept.shape[0] * kept.shape[1] * abs(np.linalg.det(warp))
-    copy = images.to_area(copy, min(copy.shape[0] * copy.shape[1], shared), least=16)
+    # Along each axis, the two are compared at the coarser one's resolution.
+    spans = np.linalg.norm(warp[:2, :2].T * kept.shape[1::-1], axis=1)
+    copy = images.resize(copy, *np.minimum(spans, copy.shape[1::-1]).round().astype(int))
     grey = to_grey(copy)
-    moved_by = np.abs(warp - np.eye(3)).max()
-    if moved_by > 0.02 and _is_symbol(grey):
+    if not _trimmed(warp) and _is_symbol(grey):
         return 0.0
     # Most copies are whole, and their exact warp is better than any estimate.
     if np.abs(warp - warp.round()).max() < 0.01 and (found := _compare(copy, kept, warp.round())):
@@ -52,12 +52,19 @@ def _compare(copy: Pixels, kept: Pixels, warp: Matrix) -> float:
         images.to_area(v, area, least=16) for v in (grey, moved_grey, np.uint8(overlap))
     )
     likeness = correlation(detail(a) * inside, detail(b) * inside)
-    same = (
-        likeness >= _SAME_PICTURE
-        and _colour_change(copy, moved, overlap) < _MOST_CHROMA
-        and _worst_spot(grey, moved_grey, overlap) < 1.2
-    )
-    return likeness if same else 0.0
+    if likeness < _NOISY_PICTURE or _colour_change(copy, moved, overlap) > _MOST_CHROMA:
+        return 0.0
+    # Clipped tones can be matched in one direction only.
+    limit = 1.2 if likeness >= _SAME_PICTURE else 0.7
+    pairs = ((grey, moved_grey), (moved_grey, grey))
+    return likeness if any(_worst_spot(*pair, overlap) < limit for pair in pairs) else 0.0
+
+
+def _trimmed(warp: Matrix) -> bool:
+    """Whether the warp does no more than cut a little off the sides."""
+    starts, ends = warp[:2, 2], warp[:2].sum(axis=1)
+    cuts = np.r_[starts, 1 - ends]
+    return abs(warp[0, 1]) + abs(warp[1, 0]) < 0.02 and -0.01 < cuts.min() <= cuts.max() < 0.12
 
 
 def _is_symbol(grey: Array) -> bool:
