@@ -216,7 +216,9 @@ if __name__ == "__main__":
     parser.add_argument("datasets", nargs="*", type=Path)
     parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
     parser.add_argument("--synthetic", action="store_true", help="add five made-up datasets")
-    parser.add_argument("--foreign", nargs="+", type=Path, default=[], help="datasets to plant from")
+    parser.add_argument(
+        "--foreign", nargs="+", type=Path, default=[], help="datasets to plant from"
+    )
     parser.add_argument("--views", type=Path, help="objects on a turntable, such as COIL's")
     parser.add_argument("--baseline", type=Path, help="a checkout to compare the cost with")
     parser.add_argument("--preset", default="dense")

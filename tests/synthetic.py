@@ -77,7 +77,7 @@ def aerial(random, kind):
 
 
 def machine_part(random, kind):
-    """A washer in a jig, on black. Parts differ in their grain, a scratch, and slightly in place."""
+    """A washer in a jig, on black. Parts differ in their grain, a scratch and their place."""
     shape = np.zeros((256, 256), np.uint8)
     centre = 128 + random.normal(0, 1.5, 2)
     cv2.circle(shape, np.int32(centre), 84, 255, -1, cv2.LINE_AA)

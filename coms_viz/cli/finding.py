@@ -25,6 +25,7 @@ Colour = Annotated[bool, typer.Option("--colour/--no-colour", help="Whether colo
 _LISTED = 20
 
 
+@o.labelled
 def inspect(
     dataset: o.DatasetPath,
     target: Annotated[
@@ -101,6 +102,7 @@ def search(
     output.finish(corpus.dataset, as_json, {"matches": matches}, {"Matches": matches})
 
 
+@o.labelled
 def objects(
     dataset: o.DatasetPath,
     k: TupleSize = 3,

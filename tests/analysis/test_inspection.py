@@ -1,22 +1,28 @@
 import tracemalloc
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
 from scipy import stats
 from scipy.spatial.distance import cdist
+from scipy.special import softmax
 
 from coms_viz import open_dataset
 from coms_viz.analysis.comparison.classes import describe_classes
+from coms_viz.analysis.curation.flaws import common_flaw, find_flaws
 from coms_viz.analysis.curation.inspection import inspect
+from coms_viz.analysis.curation.label_issues import wrong_probabilities
 from coms_viz.analysis.evaluation.models import Setup
 from coms_viz.analysis.search.atlas import make_atlas
-from coms_viz.analysis.search.neighbours import nearest
+from coms_viz.analysis.search.neighbours import nearest, nearest_in_forest
 from coms_viz.analysis.search.ranking import Index, rank_concept
 from coms_viz.analysis.teaching.photo import Photo
+from coms_viz.data.images import decode
+from coms_viz.features.quality import MEASURES, measure_quality
+from coms_viz.pipeline.corpus import corpus_of
 from coms_viz.pipeline.presets import PRESETS
-from tests.pictures import encode, load_corpus, photo, write_folder
+from tests import altered, synthetic
+from tests.pictures import encode, load_corpus, photo, small_dataset, write_folder
 
 RANDOM = np.random.default_rng(0)
 CLUSTERED = (
@@ -43,66 +49,110 @@ def test_the_cell_search_finds_nearly_the_same_neighbours():
     assert np.mean(nearest(CLUSTERED, 3, limit=100)[0] == nearest(CLUSTERED, 3)[0]) > 0.97
 
 
-def test_a_dataset_without_repeats_reports_none(scenes):
-    assert inspect(scenes.dataset, scenes).duplicates == []
+def test_the_forest_finds_planted_pairs_but_none_within_a_group():
+    random = np.random.default_rng(0)
+    points = random.normal(size=(3000, 32)).astype(np.float32)
+    both = np.r_[points, points + 0.2 * random.normal(size=points.shape).astype(np.float32)]
+    low, high, gaps = nearest_in_forest(both, np.arange(6000), 2)
+    assert np.sum(high - low == 3000) > 0.99 * 3000
+    np.testing.assert_allclose(gaps, ((both[low] - both[high]) ** 2).sum(axis=1), atol=1e-3)
+    low, high, _ = nearest_in_forest(both, np.arange(6000) % 3000, 2)
+    assert not np.any(high - low == 3000)
 
 
-def test_planted_copies_are_found_and_flagged(tmp_path, clean_files):
-    source = photo(60, (480, 240))
-    copies = {
-        "train/sand/original.jpg": encode(source),
-        "train/sand/small.jpg": encode(
-            cv2.resize(source, (200, 100), interpolation=cv2.INTER_AREA)
-        ),
-        "train/sand/rough.jpg": encode(source, quality=20),
-        "train/sand/cropped.png": encode(source[24:, 48:], "PNG"),
-        "test/sand/mirrored.jpg": encode(source[:, ::-1]),
-    }
-    files = {f"train/{name}": data for name, data in clean_files.items()} | {
-        "train/coast/same.jpg": clean_files["city/0.jpg"]
-    }
-    exact, near = inspected(write_folder(tmp_path, files | copies)).duplicates
-    assert {finding.item.path for finding in near} == set(copies)
-    assert near[0].details["warning"] == "leaks from train to test"
-    assert [finding.item.path for finding in exact] == ["train/city/0.jpg", "train/coast/same.jpg"]
-    assert (exact[0].details["exact"], exact[0].details["warning"]) == (True, "crosses classes")
+def test_the_sample_is_called_clean(scenes):
+    found = inspect(scenes.dataset, scenes)
+    assert found.duplicates == found.poor_pictures == []
+    assert max(len(found.label_issues), len(found.outliers)) <= 2
+    assert found.estimated_wrong_labels <= 5
 
 
-def test_wrong_labels_lead_the_suspects_with_the_right_class_suggested(scenes):
-    flips = {"city/city10.jpg": "coast", "industrial_interior/space1.jpg": "desert"}
-    dataset = scenes.dataset.with_labels(
-        [(flips.get(item.path, item.label),) for item in scenes.items]
+@pytest.mark.parametrize("copies", [0, 1])
+def test_a_wrong_label_is_found_even_when_a_copy_repeats_it(tmp_path, copies):
+    files = small_dataset(("city", "desert", "industrial_interior", "snowy_mountain"), 11)
+    misfiled = files.pop("snowy_mountain/3.jpg")
+    names = ["industrial_interior/misfiled.jpg", "industrial_interior/again.jpg"][: 1 + copies]
+    files |= dict(zip(names, [misfiled, encode(decode(misfiled).pixels[:, ::-1])], strict=False))
+    issues = {f.item.path: f.details for f in inspected(write_folder(tmp_path, files)).label_issues}
+    assert issues.keys() == set(names)
+    assert {details["suggested"] for details in issues.values()} == {"snowy_mountain"}
+
+
+@pytest.mark.parametrize("share", [0, 0.1])
+def test_probabilities_add_up_to_the_number_of_wrong_labels(share):
+    random = np.random.default_rng(0)
+    truth = np.arange(2000) % 5
+    chances = softmax(4 * (random.normal(size=(2000, 5)) + 4 * np.eye(5)[truth]), axis=1)
+    wrong = random.random(2000) < share
+    given = np.where(wrong, (truth + random.integers(1, 5, 2000)) % 5, truth)
+    probability, suggested = wrong_probabilities(chances, given, np.ones(2000))
+    assert probability.sum() == pytest.approx(wrong.sum(), rel=0.1, abs=4)
+    assert np.mean((probability > 0.5) == wrong) > 0.99
+    assert np.sum(suggested[wrong] == truth[wrong]) >= 0.97 * wrong.sum()
+
+
+def relabelled(scenes, labels):
+    dataset = scenes.dataset.with_labels([(str(label),) for label in labels])
+    return inspect(dataset, replace(scenes, dataset=dataset))
+
+
+def test_a_small_class_beside_a_large_one_is_not_mislabelled(scenes):
+    few = np.flatnonzero(scenes.labels == scenes.classes.index("city"))
+    kept = np.setdiff1d(range(len(scenes)), few[4:])
+    dataset = scenes.dataset.only([scenes.items[row] for row in kept])
+    found = relabelled(corpus_of(dataset, [PRESETS["dense"]]), np.isin(kept, few))
+    assert found.estimated_wrong_labels is not None
+    assert found.label_issues == []
+
+
+def test_classes_that_cannot_be_told_apart_are_said_to_be_so(scenes):
+    found = relabelled(scenes, np.random.default_rng(0).integers(3, size=len(scenes)))
+    assert (found.label_issues, found.estimated_wrong_labels) == ([], None)
+    assert "too alike" in found.notes["Doubtful labels"]
+
+
+def test_a_lower_probability_lists_more_labels_in_the_same_order(scenes):
+    usual = inspect(scenes.dataset, scenes)
+    more = inspect(scenes.dataset, scenes, min_probability=0.01).label_issues
+    shown = usual.label_issues + usual.unlikely_label_issues
+    assert len(more) > len(shown)
+    assert more[: len(shown)] == shown
+
+
+def test_a_foreign_picture_is_an_outlier_beside_its_classmates(tmp_path):
+    files = small_dataset(("coast",), 20)
+    files["coast/form.png"] = encode(synthetic.document(np.random.default_rng(0), 0), "PNG")
+    (outlier,) = inspected(write_folder(tmp_path, files)).outliers
+    assert outlier.item.name == "form.png"
+    assert len(set(outlier.beside) - {outlier.item}) == 3
+
+
+def facts_of(pictures):
+    return dict(zip(MEASURES, np.array([measure_quality(p) for p in pictures]).T, strict=True))
+
+
+def test_poor_pictures_are_found_and_good_ones_are_not():
+    random, pixels = np.random.default_rng(0), photo(60)
+    on_white, on_black = (np.full((400, 400, 3), tone, np.uint8) for tone in (255, 0))
+    on_white[150:250, 150:250] = on_black[150:250, 150:250] = photo(2, (100, 100))
+    poor = [spoil(pixels, random) for spoil in altered.FLAWS.values()] + [pixels * 0 + 128]
+    found = find_flaws(facts_of([*poor, on_white, on_black, *map(photo, range(12))]))
+    assert {row: flaw for row, flaw, _ in found} == dict(
+        enumerate(["blurred", "blurred", "dark", "blown-out", "near-blank"])
     )
-    suspects = inspect(dataset, replace(scenes, dataset=dataset)).label_issues[:4]
-    suggested = {finding.item.path: finding.details["suggested"] for finding in suspects}
-    assert suggested.items() >= {(path, path.split("/")[0]) for path in flips}
 
 
-def test_a_foreign_picture_is_the_first_outlier(folder):
-    board = np.uint8(np.indices((160, 320)).sum(axis=0) // 8 % 2 * 255)
-    write_folder(folder, {"coast/stripes.png": encode(board, "PNG")})
-    assert inspected(folder).outliers[0].item.name == "stripes.png"
+def test_a_dark_dataset_is_said_to_be_so_once():
+    facts = facts_of([photo(n) // (4 if n else 20) for n in range(12)])
+    assert common_flaw(facts) == "dark"
+    assert [row for row, *_ in find_flaws(facts)] == [0]
 
 
-def test_poor_pictures_are_found_and_good_ones_are_not(folder):
-    pixels = photo(60, (480, 240))
-    poor = {
-        "blurred": cv2.GaussianBlur(pixels, (0, 0), 3),
-        "dark": pixels // 7,
-        "blown-out": cv2.convertScaleAbs(pixels, alpha=3, beta=60),
-        "near-blank": np.full_like(pixels, 128),
-    }
-    write_folder(folder, {f"city/{name}.png": encode(own, "PNG") for name, own in poor.items()})
-    assert {f.item.name: f.details["flaw"] for f in inspected(folder).flawed} == {
-        f"{name}.png": name for name in poor
-    }
-
-
-def test_the_map_keeps_neighbours_near(scenes):
-    atlas = make_atlas(scenes)
-    on_map = np.argsort(cdist(atlas.places, atlas.places), axis=1)[:, 1:11]
-    assert np.mean((on_map == nearest(scenes.vectors, 1)[0]).any(axis=1)) > 0.8
-    assert atlas.clusters.max() >= 3
+@pytest.mark.parametrize("make", synthetic.MAKERS.values())
+def test_other_kinds_of_picture_are_not_poor(make):
+    random = np.random.default_rng(0)
+    facts = facts_of([make(random, n % 4) for n in range(8)])
+    assert (find_flaws(facts), common_flaw(facts)) == ([], None)
 
 
 @pytest.mark.parametrize("count", [1, 2, 5, 9])

@@ -41,7 +41,7 @@ def match(first: Array, second: Array, guess: Matrix) -> Match:
     a, b = detail(fixed) * overlap, detail(moved) * overlap
     rows, columns = np.nonzero(overlap)
     middle = tuple(
-        slice(*np.int32(v.mean() + v.std() * np.array([-1, 1]))) for v in (rows, columns)
+        slice(*(v.mean() + v.std() * np.array([-1, 1])).astype(int)) for v in (rows, columns)
     )
     likeness = min(correlation(a, b), correlation(a[middle], b[middle]))
     # Turning a picture leaves black corners, which are no sign of another subject.
@@ -70,11 +70,11 @@ def refine(fixed: Array, other: Array, warp: Matrix) -> tuple[Matrix, float]:
     moved, overlap = overlay(fixed, other, warp)
     a, b = detail(fixed), detail(moved)
     agreement = correlation(a * overlap, b * overlap)
-    if 0.1 < agreement < _ALIGNED or agreement > 0.1 and fixed.size > _FINE:
+    if 0.1 < agreement < _ALIGNED or (agreement > 0.1 and fixed.size > _FINE):
         start, frame = np.eye(2, 3, dtype=np.float32), _to_pixels(fixed)
         with contextlib.suppress(cv2.error):  # it did not converge
             better, step = cv2.findTransformECC(
-                a, b, start, cv2.MOTION_AFFINE, _STOP, np.uint8(overlap), 1
+                a, b, start, cv2.MOTION_AFFINE, _STOP, overlap.astype(np.uint8), 1
             )
             if better > agreement:
                 return warp @ np.linalg.inv(frame) @ np.vstack([step, [0, 0, 1]]) @ frame, better

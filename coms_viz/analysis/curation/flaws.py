@@ -32,7 +32,7 @@ class Flaw:
 
 
 def _dark(facts: Facts, usual: Usual) -> Mask:
-    return facts["highlights"] < min(0.33, 0.55 * usual["highlights"])
+    return facts["highlights"] < 0.46 * usual["highlights"]
 
 
 def _blank(facts: Facts, usual: Usual) -> Mask:

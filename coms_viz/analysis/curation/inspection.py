@@ -147,7 +147,7 @@ class Inspection:
         if (estimate := self.estimated_wrong_labels) is None:
             return f"The classes are too alike for this preset to check labels: {told}."
         checked = np.sum(self.suggested >= 0)
-        note = f"An estimated {estimate:,} of {checked:,} labels {'is' if estimate == 1 else 'are'} wrong."
+        note = f"Wrong labels are estimated at {estimate:,} of {checked:,}."
         if self.accuracy < _TOLD_APART:
             note += f" The classes are too alike for this preset to find them all: {told}."
         if unchecked := len(self.corpus) - checked:

@@ -32,17 +32,19 @@ def check_labels(corpus: Corpus, groups: Indices) -> dict[str, Array]:
     Rows that cannot be judged have a probability of 0 and a score of NaN.
     """
     probability, suggested = np.zeros(len(corpus)), np.full(len(corpus), -1)
-    own_score, accuracy = np.full(len(corpus), np.nan), np.array(np.nan)
+    own_score, accuracy = np.full(len(corpus), np.nan), np.nan
     units, unit = np.unique(np.c_[corpus.labels + 1, groups], axis=0, return_inverse=True)
     usable = (corpus.labels >= 0) & (np.bincount(units[:, 0])[corpus.labels + 1] >= _LEAST_CLASS)
     rows = corpus.by_content[usable[corpus.by_content]]
     classes, labels = np.unique(corpus.labels[rows], return_inverse=True)
     if len(classes) > 1:
-        classifier = held_out_classifier(corpus.parts).fit(corpus.vectors[rows], labels, groups[rows])
+        classifier = held_out_classifier(corpus.parts).fit(
+            corpus.vectors[rows], labels, groups[rows]
+        )
         chances, given = classifier.held_out_probabilities_, (np.arange(len(rows)), labels)
         weights = 1 / np.bincount(unit)[unit[rows]]
         right = np.bincount(labels, weights * (chances.argmax(axis=1) == labels))
-        accuracy = np.mean(right / np.bincount(labels, weights))
+        accuracy = float(np.mean(right / np.bincount(labels, weights)))
         if (accuracy * len(classes) - 1) / (len(classes) - 1) >= _LEAST_SKILL:
             probability[rows], likeliest = wrong_probabilities(chances, labels, weights)
             suggested[rows] = classes[likeliest]
