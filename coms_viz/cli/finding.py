@@ -78,6 +78,7 @@ def inspect(
         as_json,
         answer,
         {f"Classes of {len(found.corpus):,} images": counts, **tables},
+        also_notes=list(found.notes.values()),
     )
 
 

@@ -226,7 +226,7 @@ def inspect(
     def judge() -> dict[str, Array]:
         groups = part_whole_classes(corpus, copies)[0]
         progress("Checking labels", 0, 2)
-        checked = check_labels(corpus, groups)
+        checked = check_labels(corpus, groups, copies.kept)
         progress("Looking for outliers", 1, 2)
         return checked | find_outliers(corpus, groups, checked["own_score"])
 

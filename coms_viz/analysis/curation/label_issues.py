@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _SMOOTH = 2.0  # a low C, so that the classifier does not bend to wrong labels
 _LEAST_CLASS = 3  # distinct pictures
 _LEAST_SKILL = 0.25  # of the way from chance to perfect; below it, nothing can be said
-_PRIOR_WRONG, _PRIOR_RIGHT = 0.5, 25  # imagined labels, which steady a small dataset's estimate
+_PRIOR_WRONG, _PRIOR_RIGHT = 1, 15  # imagined labels, which steady a small dataset's estimate
 _TO_SIMILAR, _FEW_CLASSES = 0.6, 8
 
 
@@ -26,10 +26,10 @@ def held_out_classifier(parts: Sequence[Part]) -> "SignatureClassifier":
     return SignatureClassifier(parts, tuning=Tuning(c=_SMOOTH))
 
 
-def check_labels(corpus: Corpus, groups: Indices) -> dict[str, Array]:
+def check_labels(corpus: Corpus, groups: Indices, kept: Indices) -> dict[str, Array]:
     """Judge each row by a classifier that has seen nothing of its group.
 
-    Rows that cannot be judged have a probability of 0 and a score of NaN.
+    Copies share a value in `kept`. Rows that cannot be judged have a probability of 0 and a score of NaN.
     """
     probability, suggested = np.zeros(len(corpus)), np.full(len(corpus), -1)
     own_score, accuracy = np.full(len(corpus), np.nan), np.nan
@@ -46,8 +46,10 @@ def check_labels(corpus: Corpus, groups: Indices) -> dict[str, Array]:
         right = np.bincount(labels, weights * (chances.argmax(axis=1) == labels))
         accuracy = float(np.mean(right / np.bincount(labels, weights)))
         if (accuracy * len(classes) - 1) / (len(classes) - 1) >= _LEAST_SKILL:
-            probability[rows], likeliest = wrong_probabilities(chances, labels, weights)
-            suggested[rows] = classes[likeliest]
+            wrong, likeliest = wrong_probabilities(chances, labels, weights)
+            outvoted, winner = _vote(chances, labels, kept[rows])
+            probability[rows] = np.maximum(wrong, outvoted)
+            suggested[rows] = classes[np.where(winner == labels, likeliest, winner)]
             own_score[rows] = classifier.held_out_scores_[given]
     return {
         "probability": probability,
@@ -88,6 +90,17 @@ def wrong_probabilities(
     others = chances.copy()
     others[given] = -1
     return wrong.sum(axis=1) / (right + wrong.sum(axis=1) + 1e-300), others.argmax(axis=1)
+
+
+def _vote(chances: Matrix, labels: Indices, kept: Indices) -> tuple[Vector, Indices]:
+    """Where copies carry different labels, only one can be right, however rare mistakes are.
+
+    Gives the probability that each row's label is not that one, and the likeliest of the labels.
+    """
+    picture = np.unique(kept, return_inverse=True)[1]
+    votes = np.zeros((picture.max() + 1, chances.shape[1]), np.float32)
+    np.add.at(votes, (picture, labels), chances[np.arange(len(labels)), labels] + 1e-12)
+    return 1 - votes[picture, labels] / votes.sum(axis=1)[picture], votes.argmax(axis=1)[picture]
 
 
 def _sources(chances: Matrix, labels: Indices, weights: Vector) -> Matrix:
