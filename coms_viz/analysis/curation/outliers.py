@@ -8,7 +8,7 @@ from coms_viz.pipeline.corpus import Corpus
 
 CLASSMATES = 3
 _NEAR, _AROUND, _LEAST_CLASS = 5, 10, 5
-_PER_CLASS, _PER_PICTURE = 0.25, 0.002  # false alarms allowed, were the scores normal
+_PER_CLASS, _PER_PICTURE = 0.4, 0.002  # false alarms allowed, were the scores normal
 _POOLED = 20  # a class's spread leans on the dataset's as if on this many more pictures
 
 
@@ -40,9 +40,9 @@ def find_outliers(corpus: Corpus, groups: Indices, own_score: Vector) -> dict[st
         classes.append(distinct)
     apart = _robust_z(np.log(isolation), classes, 0.03)
     unfit = _robust_z(-np.nan_to_num(own_score), classes, 0.08)
-    both = _robust_z((apart + unfit) / 2, classes, 0.7)
+    both = _robust_z((2 * apart + 5 * unfit) / 7, classes, 0.72)
     # Alone, isolation has a longer tail than the normal.
-    robust_z = np.where(np.isfinite(own_score), both, 0.75 * apart)
+    robust_z = np.where(np.isfinite(own_score), both, 0.6 * apart)
     found_for = {"isolation": isolation, "robust_z": robust_z, "limit": limit}
     return {
         name: own[standing_for] for name, own in (found_for | {"classmates": classmates}).items()

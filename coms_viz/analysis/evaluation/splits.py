@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from coms_viz.analysis.curation.copies import Copies, find_copies
+from coms_viz.analysis.curation.copies import Copies, find_copies, part_whole_classes
 from coms_viz.arrays import Indices, Mask
 from coms_viz.data.dataset import Item, Skipped
 from coms_viz.errors import InputError, listed
@@ -56,12 +56,19 @@ def make_plan(
     corpus: Corpus, copies: Copies, protocol: Protocol, *, concepts: bool = False
 ) -> Plan:
     """With `concepts`, items with several labels take part too, as do those labelled as none."""
-    group_count, notes = len(copies.groups), []
-    copies, single_views = _loosen(corpus, copies)
-    if single_views:
+    group_count, notes = len(copies.duplicates), []
+    groups, parted = part_whole_classes(corpus, copies)
+    copies = replace(copies, group=groups)
+    if parted:
         notes.append(
-            "These classes hold only near copies of one picture,"
-            f" which had to be parted and flatter the score: {listed(single_views)}."
+            "These classes hold little but copies or look-alikes of one picture,"
+            f" which had to be parted and flatter the score: {listed(parted)}."
+        )
+    if crowd := copies.shares_backdrop.sum():
+        notes.append(
+            f"Images that share a backdrop, a form or a jig with many others: {crowd}."
+            " They may fall on both sides of a split; if it gives the class away, it flatters the"
+            " score."
         )
     strata, left_out = _strata(corpus, copies, concepts)
     used = strata >= 0
@@ -75,7 +82,8 @@ def make_plan(
         leaks = np.isin(copies.group[own[1]], copies.group[own[0]]).sum()
         if leaks:
             notes.append(
-                f"Test images with a copy in the training folder: {leaks}. They flatter the score."
+                f"Test images with a look-alike or a copy in the training folder: {leaks}."
+                " They flatter the score."
             )
     else:
         if protocol.is_random:
@@ -86,7 +94,8 @@ def make_plan(
             description = f"{len(masks)}-fold cross-validation"
         if copies.groups:
             notes.append(
-                f"Groups of copies found, and kept on one side of each split: {len(copies.groups)}."
+                "Groups of copies or look-alikes found, and kept on one side of each split:"
+                f" {len(copies.groups)}. Shots of one thing from far apart are not recognised."
             )
     if left_out:
         notes.append(f"Left out, as their class is unknown or has one picture: {len(left_out)}.")
@@ -106,7 +115,7 @@ def make_plan(
 
 def split_groups(corpus: Corpus, progress: Progress) -> Indices:
     """For each row, a number that it shares with the rows that must stay on its side of a split."""
-    return _loosen(corpus, find_copies(corpus, progress))[0].group
+    return part_whole_classes(corpus, find_copies(corpus, progress))[0]
 
 
 def _only_learned(
@@ -120,18 +129,6 @@ def _only_learned(
     before, after = (np.any([test for _, test in own], axis=0) for own in (masks, kept))
     unlearned = [corpus.items[row] for row in np.flatnonzero(before & ~after)]
     return [(train, test) for train, test in kept if train.any() and test.any()], unlearned
-
-
-def _loosen(corpus: Corpus, copies: Copies) -> tuple[Copies, list[str]]:
-    """A group that is a whole class cannot stay on one side, so only its equal files do."""
-    _, first, content = np.unique(corpus.digests, return_index=True, return_inverse=True)
-    group, names = copies.group.copy(), []
-    for name, own in zip(corpus.classes, corpus.members.T, strict=True):
-        if np.ptp(copies.group[own]) == 0 and np.ptp(content[own]) > 0:
-            whole = copies.group == copies.group[own][0]
-            group[whole] = first[content[whole]]
-            names.append(name)
-    return replace(copies, group=group), names
 
 
 def _too_few_classes(corpus: Corpus) -> str:
