@@ -73,4 +73,6 @@ def _judge(family: Family) -> list[Verdict]:
                     verdicts.append((other, kept, likeness))
                     taken.append(other)
                     free.remove(other)
+        if len(taken) == 1:
+            free.add(kept)  # it may yet be a slight crop of one that ranks lower
     return verdicts

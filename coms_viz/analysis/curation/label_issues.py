@@ -29,7 +29,7 @@ def held_out_classifier(parts: Sequence[Part]) -> "SignatureClassifier":
 def check_labels(corpus: Corpus, groups: Indices, kept: Indices) -> dict[str, Array]:
     """Judge each row by a classifier that has seen nothing of its group.
 
-    Copies share a value in `kept`. Rows that cannot be judged have a probability of 0 and a score of NaN.
+    Copies share a value in `kept`. A row that cannot be judged has probability 0 and score NaN.
     """
     probability, suggested = np.zeros(len(corpus)), np.full(len(corpus), -1)
     own_score, accuracy = np.full(len(corpus), np.nan), np.nan

@@ -23,7 +23,7 @@ from coms_viz.pipeline.corpus import thumbnails
 from coms_viz.progress import Progress
 from coms_viz.signatures.kernels import widen
 
-ALIKE = 0.6  # the least likeness of a link
+_ALIKE, _SETTLED = 0.6, 0.97  # the least likeness of a link, and one that no other warp would beat
 _THROUGHOUT = 0.5  # the least agreement in every spot, for a firm link
 _BLOCK, _CHUNK, _FEW = 4000, 50, 200
 _ROUNDS = 4
@@ -47,8 +47,10 @@ def find_links(dataset: Dataset, progress: Progress) -> list[Link]:
     for _ in range(_ROUNDS):
         for propose in (by_sketch, by_keypoints):
             progress("Finding pictures that are alike", 0, 1)
-            fresh = [c for c in propose(prints, asked, groups) if c[:2] not in links]
-            links |= {link[:2]: link for link in _verify(dataset, fresh, progress)}
+            settled = {pair for pair, link in links.items() if link.likeness > _SETTLED}
+            fresh = [c for c in propose(prints, asked, groups) if c[:2] not in settled]
+            for link in _verify(dataset, fresh, progress):
+                links[link[:2]] = max(link, links.get(link[:2], link), key=lambda k: k.likeness)
         before, groups = groups, components(count, [k for k in links.values() if k.firm])
         sizes = np.bincount(groups)[groups]
         asked = sizes > 2
@@ -107,7 +109,7 @@ def _verify(dataset: Dataset, candidates: Sequence[Candidate], progress: Progres
             if len(tasks) > _FEW
             else [_compare(tasks)]
         )
-    return [link for link in links if link.likeness >= ALIKE]
+    return [link for link in links if link.likeness >= _ALIKE]
 
 
 def _compare(tasks: Sequence[_Task]) -> list[Link]:
