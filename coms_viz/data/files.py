@@ -146,9 +146,3 @@ def _unpacking(archive: IO[bytes], file: File, member: Member) -> IO[bytes]:
     _, entry.compress_type, entry.compress_size, entry.CRC = member
     entry.file_size = file.size
     return zipfile.ZipExtFile(archive, "r", entry)  # type: ignore[return-value]
-
-
-def list_files(location: Path) -> list[File]:
-    from coms_viz.data import listing
-
-    return listing.list_files(location)

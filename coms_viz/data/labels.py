@@ -106,20 +106,15 @@ class Reading:
 
     @cached_property
     def result(self) -> Dataset:
-        dataset, labels, sides = self.dataset, self._labels, self._sides
-        items = tuple(
-            Item(item.file, labels.get(at, item.labels), sides.get(at, item.side), item.shot)
-            for at, item in enumerate(dataset.items)
-        )
+        dataset = self.dataset
         columns = dict(dataset.columns)
         for name, values in self._columns.items():
             columns[name] = {**columns.get(name, {}), **values}
         key = hashlib.sha256(ascii((dataset.columns_key, self._columns)).encode()).hexdigest()
         used = self.name if self._source in dataset.sheets else None
-        report = self._report(items)
         return dataset.with_same_files(
-            items=items,
-            label_report=report,
+            items=self._items,
+            label_report=self.report if self.label_columns else dataset.label_report,
             columns=columns,
             columns_key=key,
             remarks=(*dataset.remarks, *self.notes),
@@ -155,6 +150,8 @@ class Reading:
         for what, names in (
             ("Rows that match no file", unmatched),
             ("Rows for files that were skipped", skipped),
+            ("Classes that the sheet adds", self.report.new_classes),
+            ("Files that it does not name, which stay as they are", self.report.files_without_row),
         ):
             notes += [f"{what}: {some(names)}."] * bool(names)
         return tuple(notes)
@@ -267,17 +264,29 @@ class Reading:
             parts.append(f"{quoted(labels) or 'none'} give{'s' * (len(labels) < 2)} labels")
         if self.split_column and self._sides:
             parts.append(f"{quoted([self.split_column])} is the split")
-        kept = [c for c in self._others if not (self._sides and c is self.split_column)]
+        for kind, plural in (("text", "text"), ("number", "numbers"), ("date", "dates")):
+            kept = [c for c in self._others if c.kind == kind]
+            kept = [c for c in kept if not (self._sides and c is self.split_column)]
+            parts += [f"kept as {plural}: {quoted(kept)}"] * bool(kept)
         used = {c.name for c in (self.file_column, *labels, *self._others)}
         empty = [c for c in self._rest if c.name not in used]
         index = [c for c in sheet.columns if c.name not in used | {c.name for c in empty}]
-        for what, columns in (("kept as columns", kept), ("empty", empty), ("row numbers", index)):
+        for what, columns in (("empty", empty), ("row numbers", index)):
             parts += [f"{what}: {quoted(columns)}"] * bool(columns)
         form = f"{sheet.form} ({sheet.encoding})" if sheet.encoding else sheet.form
         return f"{self.name} is read as {form}: {'; '.join(parts)}."
 
-    def _report(self, items: Sequence[Item]) -> LabelReport:
-        before, earlier = self.dataset, self.dataset.label_report
+    @cached_property
+    def _items(self) -> tuple[Item, ...]:
+        labels, sides = self._labels, self._sides
+        return tuple(
+            Item(item.file, labels.get(at, item.labels), sides.get(at, item.side), item.shot)
+            for at, item in enumerate(self.dataset.items)
+        )
+
+    @cached_property
+    def report(self) -> LabelReport:
+        before, earlier, items = self.dataset, self.dataset.label_report, self._items
         named = {index for found in self.matches.values() for index in found}
         unlisted = [item.path for index, item in enumerate(items) if index not in named]
         if earlier:

@@ -1,11 +1,13 @@
 """What every page starts from: the chosen dataset and preset, and the signatures of the two."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
 from coms_viz.data.dataset import Dataset
 from coms_viz.data.exports import outcome_rows
+from coms_viz.data.text import some
 from coms_viz.errors import InputError
 from coms_viz.features.detectors import DETECTORS
 from coms_viz.features.keypoints import DESCRIPTORS, Keypoints
@@ -84,24 +86,36 @@ def corpus(chosen: Dataset, using: Preset) -> Corpus:
     return found
 
 
-def report_skipped(usable: Dataset) -> None:
-    """Name the files that were skipped, and say what a sheet of labels did."""
-    if report := usable.label_report:
-        parts = (
+def report_skipped(usable: Dataset, name: str = "skipped") -> None:
+    """In one folded line: how it was read, what a sheet did, and the files that were skipped.
+
+    Two such reports on one page need different names.
+    """
+    report, parts = usable.label_report, []
+    if report:
+        parts += [
             f"Your sheet changed {words.count(len(report.changes), 'label')}",
             f"{words.count(len(report.unmatched_rows), 'row')} matched no file",
             f"{words.count(len(report.files_without_row), 'file')} had no row",
-        )
-        with (panel := st.expander("; ".join(parts), key="label-changes", on_change="rerun")):
-            if panel.open:
-                words.table(outcome_rows(usable), "label-changes", 240)
-        if new := report.new_classes:
-            listed = ", ".join(new[:8]) + ", …" * (len(new) > 8)
-            words.note(f"It adds {words.count(len(new), 'class')}: {listed}. Check the spelling.")
+        ]
     if usable.skipped:
-        with st.expander(f"{words.count(len(usable.skipped), 'file')} skipped"):
+        parts.append(f"{words.count(len(usable.skipped), 'file')} skipped")
+    if usable.notes:
+        parts.append(f"{words.count(len(usable.notes), 'note')} on how the files were read")
+    if not parts:
+        return
+    lazily: dict[str, Any] = {"key": f"{name}-report", "on_change": "rerun"} if report else {}
+    with (panel := st.expander("; ".join(parts), **lazily)):
+        for note in usable.notes:
+            words.note(note)
+        if usable.skipped:
+            rows = [{"file": entry.path, "reason": entry.reason} for entry in usable.skipped]
+            words.table(rows, name, 200)
+        if report and panel.open:
             words.table(
-                [{"file": entry.path, "reason": entry.reason} for entry in usable.skipped],
-                "skipped",
-                200,
+                outcome_rows(usable),
+                "label-changes" if name == "skipped" else f"{name}-labels",
+                240,
             )
+    if report and (new := report.new_classes):
+        words.note(f"It adds {words.count(len(new), 'class')}: {some(new, 8)}. Check the spelling.")

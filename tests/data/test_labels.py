@@ -241,6 +241,7 @@ def test_a_sheet_without_labels_gives_columns_and_the_split(dataset):
     assert found.columns["kg"] == {"a/1.jpg": 1.5, "b/1.jpg": 2}
     assert list(found.columns["site"].values()).count("NA") == 1
     assert "'val' in 'set' are on the train side" in " ".join(found.notes)
+    assert not found.label_report  # or a file without a label would count as judged to have none
     assert found.files_fingerprint == dataset.files_fingerprint
     assert apply_sheet(dataset, text.replace("1,5", "3").encode()).fingerprint != found.fingerprint
 
@@ -255,7 +256,7 @@ def test_a_row_for_a_skipped_file_is_told_apart(tmp_path):
     dataset = open_dataset(write_folder(tmp_path, {"1.jpg": b"x", "2.dcm": b"x"}))
     found = apply_sheet(dataset, b"file,label\n1.jpg,x\n2.dcm,y\n")
     assert not found.label_report.unmatched_rows
-    assert found.notes[-1] == "Rows for files that were skipped: 2.dcm."
+    assert "Rows for files that were skipped: 2.dcm." in found.notes
 
 
 def test_sheets_inside_a_zip_are_offered_and_name_files_from_their_own_folder(tmp_path):

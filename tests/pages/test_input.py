@@ -104,3 +104,10 @@ def test_dino_asks_before_it_downloads(monkeypatch):
     app = App(preset="dino")
     assert "will download" in app.at.info[0].value
     assert not app.charts
+
+
+def test_notes_on_the_reading_stand_beside_the_skipped_files(serve, clean_files):
+    serve(clean_files | {"metadata.csv": b"file,label\n"})
+    app = App("classes", compare="signature")
+    assert app.at.expander[0].label == "1 file skipped; 1 note on how the files were read"
+    assert "The dataset holds metadata.csv" in app.text

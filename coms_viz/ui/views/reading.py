@@ -7,7 +7,6 @@ import streamlit as st
 
 from coms_viz.data.labels import NONE, Reading
 from coms_viz.data.roles import Ambiguity
-from coms_viz.data.text import some
 from coms_viz.errors import InputError
 from coms_viz.ui import gallery, state, words
 
@@ -37,14 +36,13 @@ _SEPARATORS = {"semicolon": "Semicolons", "comma": "Commas", "space": "Spaces", 
 def headline(reading: Reading) -> bool:
     """What it would do, or what stands in the way. Returns whether it can be applied."""
     try:
-        report = reading.result.label_report
+        report = reading.report
     except Ambiguity as doubt:
         st.info(words.literal(doubt.question))
         return False
     except InputError as error:
         words.warn(str(error))
         return False
-    assert report
     words.lead(
         f"{reading.name}: {words.count(len(reading.matches), 'row')} matched, and"
         f" {words.count(len(report.changes), 'label')} would change."
@@ -123,5 +121,3 @@ def outcome(reading: Reading) -> None:
     gallery.gallery(result, cards, "sheet-rows", width=110)
     for doubt in reading.doubts:
         words.note(doubt)
-    if result.label_report and (unlisted := result.label_report.files_without_row):
-        words.note(f"Files with no row stay as they are: {some(unlisted)}.")
