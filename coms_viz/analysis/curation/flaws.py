@@ -19,6 +19,7 @@ _ORDINARY = {
     "white": 0.0,
     "on_white": 1.0,
 }
+_ALL_ROUND = 0.93  # the share of the rim that is white, for a picture on a white backdrop
 _LEAST_DATASET = 8  # fewer pictures do not say what is usual
 
 
@@ -40,20 +41,20 @@ def _blank(facts: Facts, usual: Usual) -> Mask:
 
 
 def _washed_out(facts: Facts, usual: Usual) -> Mask:
-    return facts["shadows"] > max(0.55, usual["shadows"] + 0.25)
+    least = np.where(facts["clipped"] > 0.15, 0.42, 0.55)
+    return facts["shadows"] > np.maximum(least, usual["shadows"] + 0.25)
 
 
 def _blown_out(facts: Facts, usual: Usual) -> Mask:
-    """Where white backdrops are common, white all round the rim is taken for one."""
+    """Much white, with a sign that it is no backdrop: no black is left, or colours are clipped."""
     shadows, white, clipped = facts["shadows"], facts["white"], facts["clipped"]
-    backdrops = usual["on_white"] > 0.05
-    on_white = backdrops & (facts["white_rim"] > 0.93)
     no_black = shadows > max(0.21, usual["shadows"] + 0.15)
-    faded = no_black & ((clipped > 0.15) | (white > 0.87))
-    glaring = no_black & ((white > (0.5 if backdrops else 0.2)) | (white > 0.1) & (clipped > 0.05))
-    burnt = (white > 0.4) & ((not backdrops) | (clipped > 0.25)) & (shadows > 0.02)
-    unusual = no_black | (white > 1.5 * usual["white"])
-    return unusual & (faded | (glaring | burnt) & ~on_white)
+    backdrops = usual["on_white"] > 0.05
+    inside = facts["white_rim"] < _ALL_ROUND
+    glaring = np.where(inside, 0.5, 0.82) if backdrops else 0.2
+    faded = no_black & ((white > glaring) | (white > 0.2) & (clipped > 0.05))
+    burnt = (white > max(0.4, 1.5 * usual["white"])) & inside
+    return faded | burnt & ((not backdrops) | (clipped > 0.25) & (shadows > 0.02))
 
 
 def _blurred(facts: Facts, usual: Usual) -> Mask:
@@ -62,7 +63,7 @@ def _blurred(facts: Facts, usual: Usual) -> Mask:
 
 def _shaken(facts: Facts, usual: Usual) -> Mask:
     least = usual["least_sharpness"]
-    return facts["least_sharpness"] < min(max(0.235, 0.57 * least), 0.72 * least)
+    return facts["least_sharpness"] < min(max(0.24, 0.57 * least), 0.72 * least)
 
 
 # A picture is listed under the first flaw that it has.
@@ -102,4 +103,4 @@ def _usual(facts: Facts) -> Usual:
     if read.sum() < _LEAST_DATASET:
         return _ORDINARY
     medians = {name: float(np.median(values[read])) for name, values in facts.items()}
-    return medians | {"on_white": float(np.mean(facts["white_rim"][read] > 0.93))}
+    return medians | {"on_white": float(np.mean(facts["white_rim"][read] >= _ALL_ROUND))}

@@ -48,8 +48,10 @@ class Inspection:
 
     @cached_property
     def duplicates(self) -> list[list[Finding]]:
-        """Groups of copies. Each begins with the one to keep."""
-        return self._numbered(self.copies.duplicates, copies=True)
+        """Groups of copies. Each begins with the one to keep: of equal files, the best labelled."""
+        likeness, doubted = self.copies.likeness, self.probability >= LIKELY
+        groups = [r[np.lexsort((doubted[r], -likeness[r]))] for r in self.copies.duplicates]
+        return self._numbered(groups, copies=True)
 
     @cached_property
     def lookalikes(self) -> list[list[Finding]]:
@@ -228,7 +230,7 @@ def inspect(
         progress("Checking labels", 0, 2)
         checked = check_labels(corpus, groups, copies.kept)
         progress("Looking for outliers", 1, 2)
-        return checked | find_outliers(corpus, groups, checked["own_score"])
+        return checked | find_outliers(corpus, groups, copies.kept, checked["own_score"])
 
     question = ("label_issues", corpus.key, make_key(corpus.labels.tolist()))
     found = Cache(corpus.dataset).remember(question, judge)

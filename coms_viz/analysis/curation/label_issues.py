@@ -41,7 +41,11 @@ def check_labels(corpus: Corpus, groups: Indices, kept: Indices) -> dict[str, Ar
         classifier = held_out_classifier(corpus.parts).fit(
             corpus.vectors[rows], labels, groups[rows]
         )
-        chances, given = classifier.held_out_probabilities_, (np.arange(len(rows)), labels)
+        # A copy is judged as its original: turned or cropped, it may well look like another class.
+        place = np.full(len(corpus), -1)
+        place[rows] = np.arange(len(rows))
+        original = np.where(place[kept[rows]] >= 0, place[kept[rows]], place[rows])
+        chances = classifier.held_out_probabilities_[original]
         weights = 1 / np.bincount(unit)[unit[rows]]
         right = np.bincount(labels, weights * (chances.argmax(axis=1) == labels))
         accuracy = float(np.mean(right / np.bincount(labels, weights)))
@@ -50,7 +54,7 @@ def check_labels(corpus: Corpus, groups: Indices, kept: Indices) -> dict[str, Ar
             outvoted, winner = _vote(chances, labels, kept[rows])
             probability[rows] = np.maximum(wrong, outvoted)
             suggested[rows] = classes[np.where(winner == labels, likeliest, winner)]
-            own_score[rows] = classifier.held_out_scores_[given]
+            own_score[rows] = classifier.held_out_scores_[original, labels]
     return {
         "probability": probability,
         "suggested": suggested,

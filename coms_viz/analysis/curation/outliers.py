@@ -12,7 +12,9 @@ _PER_CLASS, _PER_PICTURE = 0.4, 0.002  # false alarms allowed, were the scores n
 _POOLED = 20  # a class's spread leans on the dataset's as if on this many more pictures
 
 
-def find_outliers(corpus: Corpus, groups: Indices, own_score: Vector) -> dict[str, Array]:
+def find_outliers(
+    corpus: Corpus, groups: Indices, kept: Indices, own_score: Vector
+) -> dict[str, Array]:
     """Each row's isolation, its robust z, the limit for its class, and its nearest classmates.
 
     Isolation is the distance to the nearest classmates, over the same for those classmates: a local
@@ -26,6 +28,7 @@ def find_outliers(corpus: Corpus, groups: Indices, own_score: Vector) -> dict[st
     standing_for, classes = np.arange(len(corpus)), []
     for label in np.unique(corpus.labels):
         rows = corpus.by_content[corpus.labels[corpus.by_content] == label]
+        rows = rows[np.argsort(kept[rows] != rows, kind="stable")]  # no copy stands for its group
         _, first, picture = np.unique(groups[rows], return_index=True, return_inverse=True)
         distinct, count = rows[np.sort(first)], len(first)
         if count < _LEAST_CLASS:

@@ -77,7 +77,7 @@ def lookalikes(inspection: Inspection) -> None:
 
 def label_issues(inspection: Inspection) -> None:
     caption = (
-        "These are more likely wrong than right. To mend some, download the CSV, edit its label"
+        "The labels below are more likely wrong than right. To mend some, download the CSV, edit its label"
         " column, and load it under Labels."
     )
     _list(inspection, "Doubtful labels", "doubtful-labels", caption)
