@@ -44,7 +44,7 @@ def test_copies_that_leak_or_cross_classes_are_flagged(tmp_path, clean_files):
         "train/sand/original.jpg": encode(source, quality=95),
         "train/sand/rough.jpg": encode(source, quality=20),
         "test/sand/cropped.png": encode(source[24:, 48:], "PNG"),
-        "train/coast/0 copy.jpg": clean_files["city/0.jpg"],
+        "train/coast/a.jpg": clean_files["city/1.jpg"],
     }
     corpus = load_corpus(write_folder(tmp_path, files))
     exact, near = inspect(corpus.dataset, corpus).duplicates
@@ -52,7 +52,7 @@ def test_copies_that_leak_or_cross_classes_are_flagged(tmp_path, clean_files):
     assert [f.details["keep"] for f in near] == [True, False, False]
     assert 1 > near[1].details["likeness"] > near[2].details["likeness"]
     assert near[0].details["warning"] == "leaks from train to test"
-    assert [f.item.path for f in exact] == ["train/city/0.jpg", "train/coast/0 copy.jpg"]
+    assert [f.item.path for f in exact] == ["train/city/1.jpg", "train/coast/a.jpg"]
     assert (exact[0].details["exact"], exact[0].details["warning"]) == (True, "crosses classes")
 
 

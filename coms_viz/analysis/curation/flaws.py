@@ -51,7 +51,8 @@ def _blown_out(facts: Facts, usual: Usual) -> Mask:
     no_black = shadows > max(0.21, usual["shadows"] + 0.15)
     backdrops = usual["on_white"] > 0.05
     inside = facts["white_rim"] < _ALL_ROUND
-    glaring = np.where(inside, 0.5, 0.82) if backdrops else 0.2
+    # Where backdrops are common, the whiter the rim, the more white it takes.
+    glaring = np.interp(facts["white_rim"], [0.2, _ALL_ROUND], [0.15, 0.87]) if backdrops else 0.18
     faded = no_black & ((white > glaring) | (white > 0.2) & (clipped > 0.05))
     burnt = (white > max(0.4, 1.5 * usual["white"])) & inside
     return faded | burnt & ((not backdrops) | (clipped > 0.25) & (shadows > 0.02))

@@ -77,8 +77,8 @@ def lookalikes(inspection: Inspection) -> None:
 
 def label_issues(inspection: Inspection) -> None:
     caption = (
-        "The labels below are more likely wrong than right. To mend some, download the CSV, edit its label"
-        " column, and load it under Labels."
+        "The labels below are more likely wrong than right. To mend some, download the CSV,"
+        " edit its label column, and load it under Labels."
     )
     _list(inspection, "Doubtful labels", "doubtful-labels", caption)
     if unlikely := inspection.unlikely_label_issues:
