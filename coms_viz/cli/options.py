@@ -11,6 +11,8 @@ from typer import Argument, Option
 from coms_viz.cli.output import remark
 from coms_viz.data.cells import LABEL_SEPARATORS
 from coms_viz.data.dataset import Dataset
+from coms_viz.errors import InputError
+from coms_viz.pipeline.columns import column_of
 from coms_viz.pipeline.corpus import Corpus, corpus_of
 from coms_viz.pipeline.loading import open_dataset
 from coms_viz.pipeline.presets import PRESETS, Preset, find_presets
@@ -41,6 +43,9 @@ TrainCount = Annotated[int | None, Option(help="Train on this many images of eac
 TestCount = Annotated[int | None, Option(help="Test on this many images of each class.")]
 Folds = Annotated[int | None, Option(help="Cross-validate with this many folds.")]
 Splits = Annotated[int | None, Option(help="The number of random splits; 3 if a count is given.")]
+SplitBy = Annotated[
+    str | None, Option(metavar="COLUMN", help="Hold out whole groups, such as a sheet's sites.")
+]
 Top = Annotated[int, Option(min=1, help="How many to list.")]
 
 # The keywords of open_dataset that `labelled` adds to a command.
@@ -61,6 +66,7 @@ class _Labelling(str):
     """The value of --labels, carrying the options that say how to read the dataset."""
 
     reading: dict[str, Any]
+    notes: tuple[str, ...] = ()  # of the dataset, once it is open
 
 
 def labelled(command: Callable[..., None]) -> Callable[..., None]:
@@ -70,7 +76,12 @@ def labelled(command: Callable[..., None]) -> Callable[..., None]:
     def run(**arguments: Any) -> None:
         labels = _Labelling(arguments.pop("labels") or "")
         labels.reading = {name: arguments.pop(name) for name in _READING}
-        command(labels=labels, **arguments)
+        try:
+            command(labels=labels, **arguments)
+        except InputError:
+            for note in labels.notes:  # "no classes" is of little help without their offers
+                remark(note)
+            raise
 
     own = inspect.signature(command)
     added = [
@@ -106,10 +117,21 @@ def method_names(listed: str) -> list[str]:
 
 def opened(location: Path, labels: str | None, progress: Progress) -> Dataset:
     reading = labels.reading if isinstance(labels, _Labelling) else {}
-    return open_dataset(location, str(labels) if labels else None, progress=progress, **reading)
+    dataset = open_dataset(location, str(labels) if labels else None, progress=progress, **reading)
+    if isinstance(labels, _Labelling):
+        labels.notes = dataset.notes
+    return dataset
 
 
 def load_corpus(
-    location: Path, labels: str | None, presets: tuple[Preset, ...], progress: Progress
+    location: Path,
+    labels: str | None,
+    presets: tuple[Preset, ...],
+    progress: Progress,
+    column: str | None = None,
 ) -> Corpus:
-    return corpus_of(opened(location, labels, progress), presets, progress)
+    """A `column` that will be needed is looked up first, so that a typing error costs no wait."""
+    dataset = opened(location, labels, progress)
+    if column is not None:
+        column_of(dataset, column, progress)
+    return corpus_of(dataset, presets, progress)

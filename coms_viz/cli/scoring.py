@@ -17,6 +17,7 @@ from coms_viz.data.exports import to_csv
 from coms_viz.pipeline.loading import open_dataset
 
 
+@o.labelled
 def evaluate(
     dataset: o.DatasetPath,
     preset: o.PresetName = "dense",
@@ -26,6 +27,7 @@ def evaluate(
     test_per_class: o.TestCount = None,
     folds: o.Folds = None,
     splits: o.Splits = None,
+    split_by: o.SplitBy = None,
     seed: int = 0,
     refit: Annotated[
         bool, typer.Option("--refit", help="Fit the basis to the training images.")
@@ -33,14 +35,13 @@ def evaluate(
     labels: o.Labels = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Score methods on held-out images: the dataset's own test folder, or else 5 folds."""
+    """Score methods on held-out images: the dataset's own test side, or else 5 folds."""
     presets = o.presets_named(preset)
     setups = [Setup(presets, name, kernel, refit) for name in o.method_names(methods)]
     protocol = Protocol(train_per_class, test_per_class, folds, splits, seed)
     with output.reporting() as progress:
-        experiment = Experiment.of(
-            o.load_corpus(dataset, labels, presets, progress), protocol, progress
-        )
+        corpus = o.load_corpus(dataset, labels, presets, progress, split_by)
+        experiment = Experiment.of(corpus, protocol, progress, split_by=split_by)
         results = [experiment.run(setup, progress) for setup in setups]
     plan = experiment.plan
     scores = {
@@ -71,6 +72,7 @@ def evaluate(
     )
 
 
+@o.labelled
 def predict(
     dataset: o.DatasetPath,
     images: Annotated[Path, typer.Argument(help="An image, a folder or a zip to label.")],
@@ -99,6 +101,7 @@ def predict(
     output.finish(corpus.dataset, as_json, {"predictions": rows}, tables, model.skipped + skipped)
 
 
+@o.labelled
 def concepts(
     dataset: o.DatasetPath,
     rank: Annotated[
@@ -111,6 +114,7 @@ def concepts(
     train_per_class: o.TrainCount = None,
     folds: o.Folds = None,
     splits: o.Splits = None,
+    split_by: o.SplitBy = None,
     seed: int = 0,
     labels: o.Labels = None,
     as_json: o.AsJson = False,
@@ -120,9 +124,9 @@ def concepts(
     setups = [Setup(presets, name, kernel) for name in o.method_names(methods)]
     protocol = Protocol(train_per_class, None, folds, splits, seed)
     with output.reporting() as progress:
-        corpus = o.load_corpus(dataset, labels, presets, progress)
+        corpus = o.load_corpus(dataset, labels, presets, progress, split_by)
         if rank is None:
-            experiment = Experiment.of(corpus, protocol, progress, concepts=True)
+            experiment = Experiment.of(corpus, protocol, progress, concepts=True, split_by=split_by)
             results = [experiment.run(setup, progress) for setup in setups]
         else:
             order, scores = rank_concept(corpus, setups[0], *labelled_as(corpus, rank), progress)

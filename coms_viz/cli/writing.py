@@ -5,6 +5,7 @@ from coms_viz.cli.options import AsJson, DatasetPath, Labels, Output, PresetName
 from coms_viz.errors import InputError
 
 
+@options.labelled
 def signatures(
     dataset: DatasetPath,
     target: Output,
@@ -25,6 +26,7 @@ def signatures(
     )
 
 
+@options.labelled
 def report(
     dataset: DatasetPath,
     target: Output,

@@ -11,7 +11,7 @@ from coms_viz.data.text import some, tidy
 from coms_viz.errors import lookup
 
 LABEL_SEPARATORS = {"semicolon": "[;|]", "comma": "[;|,]", "space": r"[;|\s]", "none": "(?!)"}
-_SHORT = r"(?<![^\W\d_])[^\W\d_]{1,2}(?![^\W\d_])"  # a word of one or two letters
+_LETTER = re.compile(r"(?<![^\W\d_])([^\W\d_])\1?(?![^\W\d_])", re.I)  # alone, or doubled
 _LIST = re.compile(r"\[.*\]|\(\s*'.*'\s*,?\s*\)|\{\s*'.*'\s*\}", re.DOTALL)
 
 
@@ -26,7 +26,10 @@ def separator_of(column: Column, known: Collection[str]) -> str:
         alone = cells.union(known)
         explained = sum(words <= alone or "".join(words).isdecimal() for words in parted.values())
         uses = Counter(word for cell in cells for word in set(_parts(cell, name)))
-        recurring = 2 * sum(count > 1 for count in uses.values()) > len(uses)
+        sizes = {len(_parts(cell, name)) for cell in cells if cell}
+        shared = 2 * sum(count > 1 for count in uses.values()) > len(uses)
+        pervasive = 2 * max(uses.values(), default=0) > len(cells)
+        recurring = (shared and len(sizes) > 1) or (pervasive and len(sizes) > 2)
         if (2 * explained > len(parted) and explained + plural > 1) or (plural and recurring):
             return name
     return "semicolon"
@@ -75,7 +78,7 @@ def spellings(names: Iterable[str], known: Collection[str]) -> dict[str, str]:
     own = {name.casefold(): name for name in known}
     spelling: dict[str, str] = {}
     for folded, written in forms.items():
-        cased = len(written) > 1 and len({re.sub(_SHORT, "", name) for name in written}) == 1
+        cased = len(written) > 1 and len({_LETTER.sub("", name) for name in written}) == 1
         usual = own.get(folded, written[0])
         spelling |= {name: name if cased or name in known else usual for name in written}
     return spelling

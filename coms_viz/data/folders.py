@@ -183,10 +183,11 @@ def _split_among(inside: Mapping[str, set[_Folder]]) -> dict[str, Role]:
     roles = {name: role for name in inside if (role := role_of(name))}
     paired: dict[str, Role] = {}
     for train in (name for name in roles if roles[name] == "tra"):
-        if len(inside[train]) > 1 or len(roles) == len(inside):
-            for other in (name for name in roles if roles[name] != "tra"):
-                if _stem(other) == _stem(train) or len(inside[train] & inside[other]) > 1:
-                    paired |= {train: "tra", other: roles[other]}
+        for other in (name for name in roles if roles[name] != "tra"):
+            common = inside[train] & inside[other] - {()}
+            likely = len(inside[train]) > 1 or common or len(roles) == len(inside)
+            if likely and (_stem(other) == _stem(train) or len(common) > 1):
+                paired |= {train: "tra", other: roles[other]}
     holds_classes = any(len(inside[name]) > 1 for name in paired)
     return paired if holds_classes or len(paired) == len(inside) else {}
 
@@ -212,7 +213,7 @@ def _strays(counts: Mapping[_Folder, int]) -> set[_Folder]:
     return {
         folder
         for folder, inner in below.items()
-        if len(inner) > 1 and 2 * counts[folder] <= inner.total() / len(inner)
+        if len(inner) > 1 and counts[folder] <= max(1, inner.total() / len(inner) / 2)
     }
 
 
@@ -223,6 +224,8 @@ def _class_names(folders: set[_Folder]) -> dict[_Folder, str]:
         for folder in folders - {()}
     }
     classes = set(owner.values())
+    if len(classes) == 1 and _CONTAINER.fullmatch(min(classes)[-1]):
+        return {}
     ending = shared_start(name[::-1] for name in classes) if len(classes) > 1 else 0
     trimmed = {name: name[: len(name) - ending] or name for name in classes}
     inside = Counter(name[:depth] for name in classes for depth in range(1, len(name)))

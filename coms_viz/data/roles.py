@@ -1,6 +1,7 @@
 """Which of a sheet's columns names the files, which give labels, and which is the split."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import combinations
@@ -18,7 +19,7 @@ _LABEL = re.compile(
     r"((?:label|class|classe|category|categorie|concept|tag)s?(?:name|id|idx)?s?)\d*"
 )
 _LIKELY_LABEL = re.compile(
-    r".*(label|class|category)s?|y|target|truth|groundtruth|species|breed|diagnosis|dx|kind|type"
+    r".*(label|class|category)s?|y|target|truth|groundtruth|species|breed|diagnosis|dx"
 )
 _NEVER_LABEL = re.compile(
     r".*(site|source|hospital|clinic|cent(er|re)|location|country|region|camera|device|scanner"
@@ -145,12 +146,17 @@ def label_columns(columns: Sequence[Column], known: Collection[str]) -> list[Col
     if not likely and not (familiar := [c for c in familiar if c in able and c not in flags]):
         if len(flags) > 1 and (not known or len(flags) == len(able) or _exclusive(flags)):
             return flags
-        if known and len(columns) > 1 and any(c.title for c in columns):
+        worded = len(columns) == 1 and columns[0].kind == "text" and not flags
+        if known and not worded and any(c.title for c in columns):
             return []  # the folders' classes stand, and these columns describe them
     able = likely or familiar or able
+    if able and not able[0].title:  # with no header, further labels spill into further columns
+        spill = [c for c in able[1:] if None in c.values and c.distinct & able[0].distinct]
+        if spill and able[0].kind == "text":
+            return [able[0], *(c for c in able[1:] if None in c.values)]
     for narrower in (
         lambda c: len(c.distinct) > 1,
-        lambda c: len(c.distinct) < len(c.cells),
+        lambda c: len(c.distinct) < len(c.cells) or (len(c.cells) < 20 and " " not in c.cells[0]),
         lambda c: c.kind == "text",
     ):
         able = list(filter(narrower, able)) or able
@@ -163,7 +169,9 @@ def _among_titled(columns: list[Column]) -> list[Column]:
     """label1 and label2 give two labels. label and class_name are one, spelled in two ways."""
     if len({_word(c.title).rstrip("0123456789") for c in columns}) == 1:
         return columns
-    by_detail = sorted(columns, key=lambda c: (-len(c.distinct), c.kind != "text"))
+    by_detail = sorted(
+        columns, key=lambda c: (-len(c.distinct), c.kind != "text", _word(c.title) != "label")
+    )
     if len(by_detail[0].distinct) > 1 and all(_decides(by_detail[0], c) for c in by_detail[1:]):
         return by_detail[:1]
     for one, other in combinations(columns, 2):
@@ -178,6 +186,7 @@ def _word(title: str) -> str:
 
 
 def _role(word: str) -> Role | None:
+    word = unicodedata.normalize("NFKC", word).rstrip(".")
     return role_of(word) or _OTHER_ROLES.get(word.casefold())
 
 

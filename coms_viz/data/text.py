@@ -54,6 +54,8 @@ def encoding_named(name: str) -> str:
 
 def tidy(text: str) -> str:
     """With single spaces, composed accents and nothing invisible."""
+    if text.isascii():
+        return " ".join(text.replace("\0", "").split())
     visible = re.sub("[\0\u200b\ufeff]", "", text)
     return unicodedata.normalize("NFC", " ".join(visible.split()))
 

@@ -80,6 +80,8 @@ def test_encodings(dataset, encoding):
         "file,label\na/1.jpg,x\na/1.jpg,y",
         "file,labels\na/1.jpg,x; y",
         "file,label1,label2\na/1.jpg,x,y",
+        "a/1.jpg x y\na/2.jpg y\nb/1.jpg x",
+        "file,tags\na/1.jpg,x y\na/2.jpg,p q x r\nb/1.jpg,s",
         "file,label,tag\na/1.jpg,x,y",
         "file,label\na/1.jpg,x,y",
         "file,class_1,x,y\na/1.jpg,x;y,1,1",
@@ -192,6 +194,7 @@ def test_an_index_of_the_files_own_numbers_names_them(tmp_path):
         ("sea|Sea|sea", "sea|sea|sea", "'Sea' as 'sea'"),
         ("sea|lion|sea lion|cat", "sea|lion|sea lion|cat", "one label"),
         ("red car|red bus|blue car", "red car|red bus|blue car", ""),
+        ("No|no|No", "No|No|No", "'no' as 'No'"),
         ("16 0|7 1 2|5", "16+0|7+1+2|5", "A space parts"),
         ("[0, 1, 0]|[1, 0, 0]", "1|0", ""),
     ],
@@ -287,3 +290,10 @@ def test_a_command_takes_the_options_by_one_decorator(tmp_path):
     assert run("--folder-level", 1).output == "a b\n"
     assert run("--labels", tmp_path / "s.csv", "--label-column", "3").output == "q y\n"
     assert "Give one as the labels" in str(run("--encoding", "cp1250").exception)
+
+
+@pytest.mark.parametrize(
+    "columns", ["altitude\na/1.jpg,120", "site\na/1.jpg,p", "u,v\na/1.jpg,p,q"]
+)
+def test_other_columns_do_not_replace_the_folders_classes(dataset, columns):
+    assert apply_sheet(dataset, f"file,{columns}".encode()).items == dataset.items

@@ -17,6 +17,8 @@ VARIANTS = {
     "clean": CLEAN,
     "title": "Rain, by day\n# Exported: 2024-03-01\n\n" + CLEAN,
     "units and total": CLEAN.replace("rain\n", "rain\n,,mm\n") + "Total,,1234.25\n",
+    "units in cells": CLEAN.replace("5\n", "5 mm\n"),
+    "counted days": "place,day,rain\nOslo,45322,1234.5\nBergen,45323,\nVoss,45324,-0.25\n",
     "groups above": "Where,Values,\n" + CLEAN,
     "German": "place;day;rain\nOslo;31.01.2024;1.234,5\nBergen;01.02.2024;NA\n"
     "Voss;02.02.2024;-0,25",

@@ -4,11 +4,13 @@ import hashlib
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from coms_viz.analysis.curation.copies import find_copies
+from coms_viz.analysis.evaluation.groups import plan_by
 from coms_viz.analysis.evaluation.models import Setup
 from coms_viz.analysis.evaluation.results import Result
 from coms_viz.analysis.evaluation.splits import Plan, Protocol, make_plan
@@ -16,6 +18,7 @@ from coms_viz.arrays import Array, Indices
 from coms_viz.data.dataset import Dataset, Item, Skipped
 from coms_viz.errors import InputError
 from coms_viz.pipeline.cache import Cache
+from coms_viz.pipeline.columns import column_of
 from coms_viz.pipeline.corpus import Corpus, Recipe, corpus_of, parts_of
 from coms_viz.pipeline.loading import open_dataset
 from coms_viz.pipeline.presets import Preset, find_presets
@@ -41,9 +44,13 @@ class Experiment:
         progress: Progress = silent,
         *,
         concepts: bool = False,
+        split_by: str | None = None,
     ) -> "Experiment":
+        """`split_by` names a column whose groups are held out whole."""
+        column = None if split_by is None else column_of(corpus.dataset, split_by, progress)
+        planner = partial(plan_by, column) if column else make_plan
         return cls(
-            corpus, make_plan(corpus, find_copies(corpus, progress), protocol, concepts=concepts)
+            corpus, planner(corpus, find_copies(corpus, progress), protocol, concepts=concepts)
         )
 
     @property
@@ -165,6 +172,7 @@ def evaluate(
     test_per_class: int | None = None,
     folds: int | None = None,
     splits: int | None = None,
+    split_by: str | None = None,
     seed: int = 0,
 ) -> dict[str, Result]:
     """Score methods on held-out images.
@@ -183,6 +191,8 @@ def evaluate(
         Random splits, with this many images of each class on a side.
     folds : int, optional
         Cross-validation. With no protocol given: the dataset's own split, or else 5 folds.
+    split_by : str, optional
+        A column, such as a sheet's "site". Each fold then holds out whole groups of it.
     seed : int
         Picks other splits.
 
@@ -195,7 +205,7 @@ def evaluate(
     presets = find_presets(preset)
     setups = [Setup(presets, name, kernel) for name in methods]
     opened = dataset if isinstance(dataset, Dataset) else open_dataset(dataset)
-    experiment = Experiment.of(corpus_of(opened, presets), protocol)
+    experiment = Experiment.of(corpus_of(opened, presets), protocol, split_by=split_by)
     return {setup.method_name: experiment.run(setup) for setup in setups}
 
 

@@ -7,7 +7,7 @@ import unicodedata
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from functools import cached_property
 from typing import Literal
 
@@ -30,6 +30,9 @@ _STYLES = {
 _DATE = re.compile(
     r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b|\d{4}-\d\d-\d\dT|.{0,4}[a-z]{3}.{0,11}[ -]\d{4}\b", re.I
 )
+_DATE_TITLE = re.compile(r"date|day$|taken|when|created", re.I)
+_DAY_ZERO = datetime(1899, 12, 30)
+_UNIT = re.compile(r"°?[^\W\d_]{1,3}(/[a-z]{1,2})?")
 
 
 def is_blank(cell: str) -> bool:
@@ -76,7 +79,8 @@ class Column:
         words = {cell: word for cell, word in filled.items() if not _NO_NUMBER.fullmatch(word)}
         if not words:
             return _Typed("text", filled)
-        found = _numbers(words, self.point) or _dates(words) or _Typed("text", {})
+        found = _days(words) if _DATE_TITLE.search(self.title) else None
+        found = found or _numbers(words, self.point) or _dates(words) or _Typed("text", {})
         return _Typed("text", filled, found.doubt) if found.kind == "text" else found
 
 
@@ -85,8 +89,20 @@ def is_measure(cell: str) -> bool:
     return Column("", "", [cell]).kind == "number" or bool(_DATE.match(cell) and cell[0].isdigit())
 
 
+def _days(words: Mapping[str, str]) -> _Typed | None:
+    """Dates as a spreadsheet counts them, between 1954 and 2064."""
+    if not all(re.fullmatch(r"[2-5][0-9]{4}(\.[0-9]+)?", word) for word in words.values()):
+        return None
+    seconds = {cell: round(86400 * float(word)) for cell, word in words.items()}
+    dates = {cell: _iso(_DAY_ZERO + timedelta(seconds=count)) for cell, count in seconds.items()}
+    cell = next(iter(words))
+    return _Typed("date", dates, f"{words[cell]} is read as a spreadsheet's day, {dates[cell]}.")
+
+
 def _numbers(words: Mapping[str, str], point: str) -> _Typed | None:
-    plain = {cell: _signed(word) for cell, word in words.items()}
+    units = {word.rpartition(" ")[2] for word in words.values()}
+    unit = f" {units.pop()}" if len(units) == 1 and _UNIT.fullmatch(min(units)) else ""
+    plain = {cell: _signed(word.removesuffix(unit)) for cell, word in words.items()}
     usual, other = (
         {
             cell: number
