@@ -1,8 +1,7 @@
 """An image as a set of local descriptors, and the interface of whatever makes one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 import numpy as np
@@ -35,6 +34,7 @@ class Measurements:
     values: Matrix  # (m, d)
     spots: Spots
     added: Matrix | None = None  # (m, a): named dimensions that pass unprojected
+    overall: Vector | None = None  # (d,): a descriptor of the whole picture, such as a class token
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +43,13 @@ class Descriptors:
     spots: Spots
     space: Space
     mean: Vector  # of the descriptors before projection
+    overall: Vector | None = None  # see Measurements
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, chosen: Indices | Mask) -> "Descriptors":
-        return Descriptors(self.values[chosen], self.spots[chosen], self.space, self.mean)
+        return replace(self, values=self.values[chosen], spots=self.spots[chosen])
 
     def mirrored(self) -> Matrix:
         """The values that the picture would have, were it flipped left to right."""
@@ -64,8 +65,7 @@ class Extractor(ABC):
 
     added_names: ClassVar[tuple[str, ...]] = ()
     point_name: ClassVar[str] = "keypoint"
-    # Above 1, images come in batches, in the main process, and their descriptors are cached.
-    batch_size: ClassVar[int] = 1
+    dear: ClassVar[bool] = False  # whether its descriptors are slow enough to be worth caching
 
     @property
     @abstractmethod
@@ -73,9 +73,6 @@ class Extractor(ABC):
 
     @abstractmethod
     def measure(self, pixels: Pixels) -> Measurements: ...
-
-    def measure_many(self, pictures: Sequence[Pixels]) -> list[Measurements]:
-        return [self.measure(pixels) for pixels in pictures]
 
     def mirror_order(self) -> Indices | None:
         """How a left-right flip reorders a measurement's values, if that is all that it does."""
@@ -105,8 +102,8 @@ class Extractor(ABC):
         if len(measured.values) < MIN_DESCRIPTORS:
             raise InputError("The image is too plain: it has almost no keypoints to describe.")
         values = self.projection.project(measured.values, measured.added, self.dimensions)
-        weights = np.full(len(values), 1 / len(values), np.float32)
-        return Descriptors(values, measured.spots, self.space, weights @ measured.values)
+        mean = np.full(len(values), 1 / len(values), np.float32) @ measured.values
+        return Descriptors(values, measured.spots, self.space, mean, measured.overall)
 
 
 def check_picture(pixels: Pixels) -> None:

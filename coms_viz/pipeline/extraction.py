@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeAlias
 
@@ -11,9 +11,9 @@ from coms_viz.data import video
 from coms_viz.data.dataset import Dataset, Item
 from coms_viz.errors import InputError
 from coms_viz.pipeline import workers
-from coms_viz.pipeline.batches import describe_together
 from coms_viz.pipeline.cache import Cache, make_key
 from coms_viz.pipeline.digests import digests
+from coms_viz.pipeline.kept import Kept, with_room
 from coms_viz.pipeline.products import Described, Product, Subject
 from coms_viz.pipeline.versions import code_version
 from coms_viz.progress import Progress, silent
@@ -21,6 +21,7 @@ from coms_viz.progress import Progress, silent
 Outcome: TypeAlias = bytes | InputError
 _FEW, _LIGHT = 24, 8_000_000  # images and bytes too few to be worth starting workers for
 _CHUNK, _CHUNK_BYTES = 32, 16_000_000
+_SLAB = 4096  # tasks whose cached descriptors are in memory at once
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,7 @@ class _Task:
     digest: str
     item: Item
     wanted: tuple[int, ...]  # the products that it lacks
+    kept: tuple[tuple[Kept, bytes], ...] = ()  # descriptors from the cache
 
 
 _Done: TypeAlias = tuple[_Task, list[Outcome]]
@@ -60,7 +62,9 @@ class Extraction:
     ) -> None:
         """The products `along` are cached whenever a picture is decoded anyway, and not yielded."""
         self._items, self._progress, self._stage = dataset.items, progress, stage
-        self._asked, self._products = len(products), (*products, *along)
+        dear = (p.extractor for p in products if isinstance(p, Described) and p.extractor.dear)
+        self._kept = [Kept(extractor) for extractor in dict.fromkeys(dear)]
+        self._asked, self._products = len(products), (*products, *along, *self._kept)
         self._cache = Cache(dataset)
         self._names = [product_key(product) for product in self._products]
         self.digests = digests(dataset.items, self._cache, progress)
@@ -81,7 +85,7 @@ class Extraction:
                 yield from ((index, product, value) for index in copies[keys.pop(key)])
             for digest in keys.values():
                 lacking[digest].append(product)
-        along = range(self._asked, len(self._products))
+        along = range(self._asked, len(self._products) - len(self._kept))
         tasks = [
             _Task(d, self._items[copies[d][0]], (*some, *along)) for d, some in lacking.items()
         ]
@@ -116,19 +120,32 @@ class Extraction:
         for extractor in extractors:
             extractor.prepare(self._progress)
         self._progress(self._stage, 0, len(tasks))
-        batched = [extractor for extractor in extractors if extractor.batch_size > 1]
+        work = partial(_work, self._products)
         weight = sum(file.size for file in {task.item.file for task in tasks})
-        if not batched and (len(tasks) > _FEW or (weight > _LIGHT and len(tasks) > 2)):
-            chunk = max(1, min(_CHUNK, len(tasks) // 8, _CHUNK_BYTES * len(tasks) // (weight + 1)))
-            yield from workers.map_chunks(partial(_work, self._products), tasks, chunk, _crashed)
+        chunk = max(1, min(_CHUNK, len(tasks) // 8, _CHUNK_BYTES * len(tasks) // (weight + 1)))
+        for slab in self._with_descriptors(tasks):
+            if len(tasks) > _FEW or (weight > _LIGHT and len(tasks) > 2):
+                yield from workers.map_chunks(work, slab, chunk, _crashed)
+            else:
+                yield work(slab)
+
+    def _with_descriptors(self, tasks: list[_Task]) -> Iterator[list[_Task]]:
+        """Each task brings its dear descriptors from the cache, or else asks for them."""
+        if not self._kept:
+            yield tasks
             return
-        size = max([extractor.batch_size for extractor in batched], default=_FEW)
-        for start in range(0, len(tasks), size):
-            some = tasks[start : start + size]
-            subjects = {task.digest: Subject(task.item) for task in some}
-            for extractor in batched:
-                describe_together(subjects, extractor, self._cache)
-            yield [_finish(self._products, task, subjects[task.digest]) for task in some]
+        room = with_room({digest for digest in self.digests if isinstance(digest, str)})
+        for start in range(0, len(tasks), _SLAB):
+            slab = tasks[start : start + _SLAB]
+            for product, kept in enumerate(self._kept, len(self._products) - len(self._kept)):
+                keys = [self._key(product, task.digest) for task in slab]
+                found = dict(self._cache.read(keys))
+                for index, (task, key) in enumerate(zip(slab, keys, strict=True)):
+                    if key in found:
+                        slab[index] = replace(task, kept=(*task.kept, (kept, found[key])))
+                    elif task.digest in room:
+                        slab[index] = replace(task, wanted=(*task.wanted, product))
+            yield slab
 
 
 def _work(products: Sequence[Product], tasks: Sequence[_Task]) -> list[_Done]:
@@ -137,6 +154,8 @@ def _work(products: Sequence[Product], tasks: Sequence[_Task]) -> list[_Done]:
 
 
 def _finish(products: Sequence[Product], task: _Task, subject: Subject) -> _Done:
+    subject.described |= {kept.extractor: kept.restore(stored) for kept, stored in task.kept}
+    task = replace(task, kept=())  # or they would travel back
     outcomes: list[Outcome] = []
     for product in task.wanted:
         try:

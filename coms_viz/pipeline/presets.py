@@ -29,6 +29,7 @@ PRESETS = {
             Keypoints(),
             ComsEncoder(balance=2.5),
             hinge=True,
+            version=2,
         ),
         Preset(
             "dense",
@@ -51,7 +52,8 @@ PRESETS = {
             "dino",
             "The patches of a vision transformer",
             Dino(),
-            ComsEncoder(margins="rank", root=True, log=True, balance=1.7),
+            ComsEncoder(margins="rank", root=True, log=True, balance=1.7, summary=0.7),
+            version=2,
         ),
     )
 }

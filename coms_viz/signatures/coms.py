@@ -10,7 +10,7 @@ from coms_viz.copula.marginals import Margins, normal_scores
 from coms_viz.features.basis import Space
 from coms_viz.features.descriptors import Descriptors
 from coms_viz.signatures import matrices
-from coms_viz.signatures.encoder import COPULA, MARGINALS, Encoder, Part
+from coms_viz.signatures.encoder import COPULA, MARGINALS, SUMMARY, Encoder, Part
 from coms_viz.signatures.meda import Binning, bin_edges, bin_numbers, bin_shares
 
 MARGINAL_WEIGHT = 0.3
@@ -24,6 +24,7 @@ class ComsEncoder(Encoder):
     root: bool = False  # the square root of MEDA
     log: bool = False  # the logarithm of R
     balance: float = 1.0  # multiplies MEDA, so that neither half drowns the other
+    summary: float = 0.0  # the weight of two more parts: the overall descriptor, and the mean one
 
     def encode(self, descriptors: Descriptors) -> Vector:
         regions = self.regions(descriptors.spots)
@@ -36,7 +37,11 @@ class ComsEncoder(Encoder):
             for scale, matrix in zip(scales, self.dependence(descriptors, regions), strict=True)
             for group in groups
         ]
-        return np.concatenate([self.balance * marginals.ravel(), *copula], dtype=np.float32)
+        blocks = [self.balance * marginals.ravel(), *copula]
+        if self.summary:
+            mean, overall = descriptors.mean, descriptors.overall
+            blocks += [mean if overall is None else overall, mean]
+        return np.concatenate(blocks, dtype=np.float32)
 
     def dependence(self, descriptors: Descriptors, regions: list[Mask]) -> list[Matrix]:
         """Each region's correlation matrix. Regions share the whole image's normal scores."""
@@ -50,7 +55,7 @@ class ComsEncoder(Encoder):
             MARGINALS,
             count * len(space) * self.bins,
             "histograms",
-            MARGINAL_WEIGHT,
+            MARGINAL_WEIGHT * (1 - self.summary),
             blocks=(self.bins,) * count * len(space),
             scales=tuple(self.balance * scale for scale in scales for _ in space.names),
             warped=self.root,
@@ -59,18 +64,22 @@ class ComsEncoder(Encoder):
             COPULA,
             count * sum(matrices.packed_size(side, log=self.log) for side in sides),
             "correlations",
-            1 - MARGINAL_WEIGHT,
+            (1 - MARGINAL_WEIGHT) * (1 - self.summary),
             blocks=tuple(sides) * count,
             scales=tuple(scale for scale in scales for _ in sides),
             warped=self.log,
         )
-        return marginals, copula
+        summary = Part(SUMMARY, space.unprojected, weight=self.summary / 2)
+        return (marginals, copula, summary, summary) if self.summary else (marginals, copula)
 
-    def influence(self, descriptors: Descriptors, gradient: Vector) -> tuple[Vector, Vector]:
-        """How much each descriptor raises `gradient @ signature`, through MEDA and through R.
+    def influence(
+        self, descriptors: Descriptors, unprojected: Matrix, gradient: Vector
+    ) -> dict[str, Vector]:
+        """How much each descriptor raises `gradient @ signature`, through each part.
 
-        Both are averages over descriptors, so this is the derivative in a descriptor's weight, with
-        the normal scores held fixed. Each of the two sums to zero.
+        MEDA, R and the mean are averages over descriptors, so this is the derivative in a
+        descriptor's weight, with the normal scores and the overall descriptor held fixed. Each
+        part's sums to zero.
         """
         values, space = descriptors.values, descriptors.space
         regions = self.regions(descriptors.spots)
@@ -97,7 +106,10 @@ class ComsEncoder(Encoder):
                 z = centred * inverse_deviation
                 copula[region] += weight * np.sum(z @ by_entry * z, axis=1)
                 start = stop
-        return marginal, copula
+        if not self.summary:
+            return {MARGINALS: marginal, COPULA: copula, SUMMARY: np.zeros(len(values))}
+        gains = unprojected @ gradient[-space.unprojected :] / len(values)
+        return {MARGINALS: marginal, COPULA: copula, SUMMARY: gains - gains.mean()}
 
     def _shares(self, descriptors: Descriptors, regions: list[Mask]) -> Array:
         edges = bin_edges(descriptors.space, self.bins, self.binning)

@@ -11,7 +11,7 @@ from coms_viz.arrays import Mask, Matrix, Vector
 from coms_viz.features.basis import Space
 from coms_viz.features.descriptors import Descriptors, Spots
 
-MARGINALS, COPULA = "marginals", "copula"
+MARGINALS, COPULA, SUMMARY = "marginals", "copula", "summary"
 
 
 @dataclass(frozen=True)

@@ -44,8 +44,8 @@ class ClaytonEncoder(ComsEncoder):
         return [2 * tau / (1 - np.abs(tau)) for tau in taus]
 
     def parts(self, space: Space) -> tuple[Part, ...]:
-        marginals, copula = super().parts(space)
-        return marginals, replace(copula, kind="plain")
+        marginals, copula, *others = super().parts(space)
+        return marginals, replace(copula, kind="plain"), *others
 
 
 def student_correlation(quantiles: Matrix, freedom: float, steps: int = 3) -> tuple[Matrix, float]:

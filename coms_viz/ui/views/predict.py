@@ -7,11 +7,13 @@ import numpy as np
 import streamlit as st
 
 from coms_viz.analysis.evaluation.experiment import Experiment
-from coms_viz.analysis.evaluation.explanation import Reading, evidence_map
+from coms_viz.analysis.evaluation.explanation import Explanation, Reading, evidence_map
 from coms_viz.analysis.evaluation.models import Model, Setup, prediction_rows, train
+from coms_viz.arrays import Pixels
 from coms_viz.data.dataset import Item
 from coms_viz.plots import photo as photo_plots
 from coms_viz.plots import scores, style
+from coms_viz.signatures.encoder import SUMMARY
 from coms_viz.ui import charts, context, gallery, jobs, photos, sources, state, words
 from coms_viz.ui.memory import remembered
 
@@ -37,26 +39,9 @@ def why(experiment: Experiment, setup: Setup) -> None:
     pick = photos.current()
     photos.companions(pick)
     split = next(iter(experiment.splits_testing(pick.item)), None)
-    setup = replace(
-        setup, method_name="coms", kernel="linear" if setup.kernel == "linear" else "rbf"
-    )
     model = _model(experiment, setup, split)
     reading = _reading(model, pick)
     ranked = [model.classes[label] for label in np.argsort(-reading.probabilities)]
-    with controls:
-        name = state.select(
-            "Class to explain",
-            "evidence",
-            {name: f"Why {name}?" for name in ranked},
-            label_visibility="collapsed",
-            width=230,
-        )
-        part = state.segments(
-            "Evidence from",
-            "part",
-            {"both": "All evidence", "marginals": "Marginals", "copula": "Copula"},
-            label_visibility="collapsed",
-        )
     known = (
         f" It is labelled {pick.item.label}."
         if pick.item.label and pick.source == context.source()
@@ -70,31 +55,10 @@ def why(experiment: Experiment, setup: Setup) -> None:
         else " It is a training image."
     )
     words.lead(
-        f"COMS takes this for {ranked[0]},"
+        f"{setup.method.title} takes this for {ranked[0]},"
         f" {words.chance(reading.probabilities.max())} sure.{known}{unseen}"
     )
-    found = reading.explain(model.classes.index(name))
     left, right = st.columns([7, 5], gap="medium")
-    with left:
-        aspect = pick.pixels.shape[0] / pick.pixels.shape[1]
-        shares = {
-            "both": found.evidence,
-            "marginals": found.marginal_evidence,
-            "copula": found.copula_evidence,
-        }
-        whole, shown = (evidence_map(shares[key], found.spots, aspect) for key in ("both", part))
-        figure = photo_plots.evidence(pick.pixels, shown, float(np.quantile(np.abs(whole), 0.98)))
-        charts.chart(
-            figure,
-            "evidence",
-            400 if aspect > 0.6 else 330,
-            (
-                "Orange patches speak for this class more than the picture's average patch"
-                " does; blue ones against."
-            ),
-        )
-        if st.toggle("Show the photo itself"):
-            charts.chart(photo_plots.over_photo(pick.pixels), "original", 330)
     with right:
         figure = scores.class_bars(
             model.classes,
@@ -107,21 +71,64 @@ def why(experiment: Experiment, setup: Setup) -> None:
         )
         caption = "Of pictures given 80%, about 80% are right. Large classes get no head start."
         charts.chart(figure, "class-scores", 230, caption)
-        steps = [found.baseline, found.from_marginals, found.from_copula]
-        colours = [style.MUTED, *(style.ORANGE if step > 0 else style.BLUE for step in steps[1:])]
-        figure = scores.bars(
-            ["an average image", "its marginals", "its copula"],
-            steps,
-            f"What speaks for {style.text(name)}",
-            "score",
-            colours,
+    if not reading.explainable:
+        with left:
+            caption = "To see which patches speak for a class, choose COMS with the RBF kernel."
+            charts.chart(photo_plots.over_photo(pick.pixels), "original", 400, caption)
+        return
+    with controls:
+        name = state.select(
+            "Class to explain",
+            "evidence",
+            {name: f"Why {name}?" for name in ranked},
+            label_visibility="collapsed",
+            width=230,
         )
-        charts.chart(
-            figure,
-            "score-split",
-            170,
-            "The three add up to the score that its probability is made from.",
+        part = state.segments(
+            "Evidence from",
+            "part",
+            {"both": "All evidence"} | {name: name.capitalize() for name in reading.part_names},
+            label_visibility="collapsed",
         )
+    found = reading.explain(model.classes.index(name))
+    with left:
+        _evidence(pick.pixels, found, part)
+    with right:
+        _score_split(found, name)
+
+
+def _evidence(pixels: Pixels, found: Explanation, part: str) -> None:
+    aspect = pixels.shape[0] / pixels.shape[1]
+    whole, shown = (
+        evidence_map(evidence, found.spots, aspect)
+        for evidence in (found.evidence, found.evidence_from.get(part, found.evidence))
+    )
+    charts.chart(
+        photo_plots.evidence(pixels, shown, float(np.quantile(np.abs(whole), 0.98))),
+        "evidence",
+        400 if aspect > 0.6 else 330,
+        (
+            "Orange patches speak for this class more than the picture's average patch"
+            " does; blue ones against."
+        ),
+    )
+    if st.toggle("Show the photo itself"):
+        charts.chart(photo_plots.over_photo(pixels), "original", 330)
+
+
+def _score_split(found: Explanation, name: str) -> None:
+    effects = found.effects.values()
+    figure = scores.bars(
+        ["an average image", *(f"its {part}" for part in found.effects)],
+        [found.baseline, *effects],
+        f"What speaks for {style.text(name)}",
+        "score",
+        [style.MUTED, *(style.ORANGE if effect > 0 else style.BLUE for effect in effects)],
+    )
+    caption = "They add up to the score that its probability is made from."
+    if SUMMARY in found.effects:
+        caption += " The summary is the network's view of the whole picture."
+    charts.chart(figure, "score-split", 130 + 20 * len(effects), caption)
 
 
 def batch(experiment: Experiment, setup: Setup) -> None:
