@@ -3,7 +3,7 @@
 import streamlit as st
 
 from coms_viz.ui import context, experiments, shell, state
-from coms_viz.ui.views import classify, predict
+from coms_viz.ui.views import classify, offer, predict
 
 shell.ensure()
 tabs = {
@@ -18,7 +18,7 @@ tabs = {
 view = shell.heading("Classify", "results", tabs)
 with st.container(horizontal=True, vertical_alignment="center"):
     summary = st.container(gap=None)
-    method = {"fusion": "posterior", "methods": "coms", "why": "coms"}.get(view) or state.select(
+    method = {"fusion": "posterior", "methods": "coms"}.get(view) or state.select(
         "Method", "method", experiments.METHOD_TITLES, label_visibility="collapsed", width=230
     )
     choices = experiments.choices()
@@ -28,6 +28,7 @@ setup = choices.setup([preset], method)
 result = experiments.result(experiment, setup)
 with summary:
     classify.headline(experiment, result)
+    offer.dino(experiment.corpus, result)
 
 match view:
     case "confusion":
