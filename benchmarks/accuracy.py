@@ -1,32 +1,29 @@
 """Accuracy tables. Usage: accuracy.py TABLE DATASET ...
 
-TABLE is methods, ingredients, kernels, presets, shortcuts or evidence.
-Every figure is from seed 0. Defaults were chosen on seeds from 100 up.
+TABLE is presets, search, methods, kernels, evidence or dino. Every figure is from seed 0, and
+defaults were chosen on seeds from 100 up. All tables but the last use the cache.
 """
 
 import sys
-import tempfile
-from dataclasses import dataclass, replace
+import time
 from pathlib import Path
 
 import numpy as np
-from sklearn.metrics import balanced_accuracy_score
 
-from benchmarks import peers
-from benchmarks.timing import coms_viz, heading, row, run
+from benchmarks.timing import heading, row
 from coms_viz import evaluate, open_dataset
 from coms_viz.analysis.evaluation.experiment import Experiment
 from coms_viz.analysis.evaluation.explanation import Reading
 from coms_viz.analysis.evaluation.models import Setup, train
 from coms_viz.analysis.evaluation.splits import Protocol
-from coms_viz.analysis.search.neighbours import nearest
-from coms_viz.features.dense import Dense
-from coms_viz.features.descriptors import Measurements
+from coms_viz.analysis.search.ranking import Index
+from coms_viz.data import images
+from coms_viz.features import network, weights
+from coms_viz.features.graph import PATCH
 from coms_viz.pipeline.corpus import corpus_of
 from coms_viz.pipeline.presets import PRESETS
-from coms_viz.signatures.coms import ComsEncoder
+from coms_viz.progress import silent
 from coms_viz.signatures.kernels import KERNELS
-from coms_viz.signatures.machine import Machine
 from coms_viz.signatures.methods import METHODS
 
 PUBLISHED = {
@@ -40,149 +37,72 @@ PUBLISHED = {
 }
 
 
-@dataclass(frozen=True)
-class GradientsOnly(Dense):
-    added_names = ()
-
-    def measure(self, pixels):
-        measured = super().measure(pixels)
-        return Measurements(measured.values, measured.spots)
-
-
 def protocol(dataset):
-    """100 training images a class and three splits, or 5 folds where classes are smaller."""
-    return (
-        {"train_per_class": 100, "splits": 3}
-        if peers.training_count(peers.images_in(dataset)) == 100
-        else {}
-    )
+    """Three splits with 100 or 20 training images a class, or 5 folds for smaller classes."""
+    smallest = min(open_dataset(dataset).class_counts.values())
+    count = next((count for count in (100, 20) if smallest >= 1.5 * count), None)
+    return {"train_per_class": count, "splits": 3} if count else {}
 
 
-def options(dataset):
-    return [
-        word
-        for name, value in protocol(dataset).items()
-        for word in ("--" + name.replace("_", "-"), value)
-    ]
+def scored(dataset, preset, method="coms", kernel="rbf"):
+    return evaluate(dataset, [method], preset=preset, kernel=kernel, **protocol(dataset))[method]
+
+
+def spread(result):
+    return f"{100 * result.accuracy:.1f} ± {100 * result.std:.1f}"
+
+
+def names(datasets):
+    return [Path(dataset).name for dataset in datasets]
+
+
+def presets(datasets):
+    heading("Preset and method", *names(datasets))
+    for name, method in (
+        ("dense", "coms"),
+        ("dino", "coms"),
+        ("dino", "mean"),
+        ("dino+dense", "coms"),
+        ("paper", "coms"),
+        ("dense", "fisher"),
+    ):
+        row(
+            f"`{name}`, {METHODS[method].title}",
+            *(spread(scored(d, name, method)) for d in datasets),
+        )
+
+
+def search(datasets):
+    heading("Precision at 10", *names(datasets))
+    for name, preset in PRESETS.items():
+        row(f"`{name}`", *(_precision(corpus_of(open_dataset(d), [preset])) for d in datasets))
+
+
+def _precision(corpus):
+    """The mean over images and, in brackets, over classes."""
+    index, labels = Index(corpus), corpus.labels
+    distances = index.combine(index.by_part(corpus.vectors))
+    np.fill_diagonal(distances, np.inf)
+    shares = np.mean(labels[np.argsort(distances)[:, :10]] == labels[:, None], axis=1)
+    return f"{shares.mean():.3f} ({np.mean(np.bincount(labels, shares) / np.bincount(labels)):.3f})"
 
 
 def methods(datasets):
     for dataset in datasets:
-        runs = [
-            coms_viz("evaluate", dataset, "--preset", name, "--methods", "all", *options(dataset))
-            for name in ("paper", "dense")
-        ]
-        heading(Path(dataset).name, "The paper, outdoor", "`paper`", "MAP", "`dense`", "MAP")
+        heading(Path(dataset).name, "Published", "`paper`", "MAP")
         for name, method in METHODS.items():
-            scores = (one.answer["methods"][name] for one in runs)
-            cells = [
-                c
-                for s in scores
-                for c in (f"{100 * s['accuracy']:.1f} ± {100 * s['std']:.1f}", f"{s['map']:.3f}")
-            ]
-            row(method.title, PUBLISHED.get(name, ""), *cells)
-        print("\nPeak memory with workers, GB:", *(f"{one.megabytes / 1000:.2f}" for one in runs))
-
-
-def ingredients(datasets):
-    dense = PRESETS["dense"]
-    step = replace(
-        dense, extractor=GradientsOnly(scales=2), coms=ComsEncoder(margins="rank"), hinge=True
-    )
-    steps = {"Dense RootSIFT at two scales, PCA 64, the paper's COMS": step}
-    steps["+ colour, contrast and position"] = step = replace(step, extractor=Dense(scales=2))
-    steps["+ log R and √MEDA"] = step = replace(step, coms=replace(step.coms, log=True, root=True))
-    steps["+ two bands"] = step = replace(step, coms=replace(step.coms, bands=2))
-    steps["+ four scales"] = step = replace(step, extractor=Dense())
-    steps["+ mirror pooling"] = replace(dense, hinge=True)
-    steps["+ least-squares SVM: the `dense` preset"] = dense
-    steps["With three bands instead"] = replace(dense, coms=replace(dense.coms, bands=3))
-    steps["With kernel-estimate marginals instead"] = replace(
-        dense, coms=replace(dense.coms, margins="kde")
-    )
-    heading("Ingredient", *(Path(dataset).name for dataset in datasets))
-    for title, preset in steps.items():
-        row(
-            title,
-            *(
-                f"{100 * evaluate(d, preset=preset, **protocol(d))['coms'].accuracy:.1f}"
-                for d in datasets
-            ),
-        )
+            result = scored(dataset, "paper", name)
+            precision = f"{result.mean_average_precision:.3f}"
+            row(method.title, PUBLISHED.get(name, ""), spread(result), precision)
 
 
 def kernels(datasets):
-    heading("COMS with `paper`", *(Path(dataset).name for dataset in datasets))
+    heading("COMS with `paper`", *names(datasets))
     for name, kernel in KERNELS.items():
-        results = (
-            evaluate(d, preset="paper", kernel=name, **protocol(d))["coms"] for d in datasets
-        )
         row(
             kernel.title,
-            *(f"{100 * result.accuracy:.1f} ({result.seconds:.1f} s)" for result in results),
+            *(f"{100 * scored(d, 'paper', kernel=name).accuracy:.1f}" for d in datasets),
         )
-
-
-def presets(datasets):
-    first = datasets[0]
-    heading("Preset", *(Path(dataset).name for dataset in datasets), "Whole run on the first, s")
-    with tempfile.TemporaryDirectory() as folder:
-        for name, method in (
-            ("paper", "coms"),
-            ("dense", "coms"),
-            ("dino", "coms"),
-            ("dino", "mean"),
-            ("dino+dense", "coms"),
-        ):
-            cache = Path(folder, name.partition("+")[0])
-            cold = not cache.exists()
-            runs = [
-                coms_viz(
-                    "evaluate", d, "--preset", name, "--methods", method, *options(d), cache=cache
-                )
-                for d in datasets
-            ]
-            scores = (f"{100 * one.answer['methods'][method]['accuracy']:.1f}" for one in runs)
-            row(
-                f"`{name}`, {METHODS[method].title}",
-                *scores,
-                f"{runs[0].seconds:.0f}" if cold else "",
-            )
-    row(
-        "The network's bare forward pass",
-        *[""] * len(datasets),
-        f"{run('benchmarks.peers', 'network', first).answer['seconds']:.0f}",
-    )
-
-
-def shortcuts(datasets):
-    """The methods for large datasets, forced on ones small enough to be solved exactly."""
-    heading("5 folds", "Exact", "Half as landmarks", "A tenth", "Nearest neighbour found in cells")
-    for dataset in datasets:
-        corpus = corpus_of(open_dataset(dataset), [PRESETS["dense"]])
-        splits = Experiment.of(corpus, Protocol()).plan.splits
-        accuracies = (
-            np.mean([_on_landmarks(corpus, *split, share) for split in splits])
-            for share in (1, 0.5, 0.1)
-        )
-        exact, by_cells = (nearest(corpus.vectors, 1, limit=n)[0] for n in (len(corpus), 0))
-        row(
-            Path(dataset).name,
-            *(f"{100 * accuracy:.1f}" for accuracy in accuracies),
-            f"{np.mean(exact == by_cells):.1%}",
-        )
-
-
-def _on_landmarks(corpus, trained, tested, share):
-    machine = Machine(
-        corpus.vectors[trained],
-        corpus.members[trained],
-        corpus.parts,
-        KERNELS["rbf"],
-        landmarks=round(share * len(trained)),
-    )
-    predicted = machine.scores(corpus.vectors[tested]).argmax(axis=1)
-    return balanced_accuracy_score(corpus.labels[tested], predicted)
 
 
 def evidence(datasets):
@@ -199,7 +119,7 @@ def _deletion_wins(dataset, preset):
     corpus, random = corpus_of(open_dataset(dataset), [preset]), np.random.default_rng(0)
     trained, tested = Experiment.of(corpus, Protocol(**protocol(dataset))).plan.splits[0]
     model, wins = train(corpus, Setup((preset,)), trained), []
-    for index in tested[:300]:
+    for index in tested[:100]:
         reading = Reading(model, corpus.items[index].picture().pixels)
         label, (descriptors,) = reading.scores.argmax(), reading.descriptors
         orders = np.argsort(reading.explain(label).evidence), random.permutation(len(descriptors))
@@ -211,6 +131,25 @@ def _deletion_wins(dataset, preset):
     return np.mean(wins)
 
 
+def dino(datasets):
+    """The network on one core, in 8 bits and in float, on 20 images of each dataset."""
+    path = weights.on_disk(None) or weights.download(silent)
+    networks = network.load(path), network.Network(network.stored_weights(path))
+    heading("Dataset", "8 bits, ms", "Float, ms", "Tokens' mean cosine")
+    for dataset in datasets:
+        items, seconds, cosines = open_dataset(dataset).items, np.zeros(2), []
+        for item in items[:: len(items) // 20][:20]:
+            area = PRESETS["dino"].extractor.side ** 2
+            pixels, tokens = images.to_area(item.picture().pixels, area, multiple=PATCH), []
+            for number, one in enumerate(networks):
+                started = time.process_time()
+                tokens.append(one.tokens(pixels))
+                seconds[number] += time.process_time() - started
+            cosines.append(np.vecdot(*tokens).mean())
+        times = (f"{1000 * total / len(cosines):.0f}" for total in seconds)
+        row(Path(dataset).name, *times, f"{np.mean(cosines):.3f}")
+
+
 if __name__ == "__main__":
-    parts = (methods, ingredients, kernels, presets, shortcuts, evidence)
-    {part.__name__: part for part in parts}[sys.argv[1]](sys.argv[2:])
+    tables = (presets, search, methods, kernels, evidence, dino)
+    {table.__name__: table for table in tables}[sys.argv[1]](sys.argv[2:])

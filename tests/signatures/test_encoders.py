@@ -22,10 +22,10 @@ from coms_viz.signatures.coms import ComsEncoder
 from coms_viz.signatures.other_copulas import kendall_matrix, likeliest_freedom
 from tests.pictures import photo
 
-RANDOM = np.random.default_rng(0)
 MIX = np.array([[1, 0.8, 0], [0, 0.6, 0.3], [0, 0, 1]])
 SETS = [
-    RANDOM.normal(size=(200, 3)) @ (MIX if n % 2 else np.eye(3)) + 0.4 * (n % 2) for n in range(24)
+    noise @ (MIX if n % 2 else np.eye(3)) + 0.4 * (n % 2)
+    for n, noise in enumerate(np.random.default_rng(0).normal(size=(24, 200, 3)))
 ]
 LABELS = np.arange(24) % 2
 TRANSFORMERS = [
