@@ -1,4 +1,4 @@
-"""What a user would assemble without coms-viz. Usage: peers.py fisher|sift|network DATASET"""
+"""What a user would assemble without coms-viz. Usage: peers.py fisher|sift DATASET"""
 
 import json
 import sys
@@ -56,26 +56,6 @@ def sift(paths):
     return {"keypoints": sum(Parallel(-1, prefer="threads")(map(delayed(count), paths)))}
 
 
-def network(paths):
-    """The bare forward pass on as many 224 x 224 inputs, without imports or loading."""
-    import torch
-    from transformers import Dinov2Model
-
-    from benchmarks.timing import seconds
-
-    model, batches = (
-        Dinov2Model.from_pretrained("facebook/dinov2-small").eval(),
-        torch.arange(len(paths)).split(16),
-    )
-    inputs = torch.randn(16, 3, 224, 224)
-    with torch.inference_mode():
-        return {
-            "seconds": seconds(
-                lambda: [model(inputs[: len(batch)]) and None for batch in batches], 1
-            )
-        }
-
-
 def training_count(paths):
     """100 images a class, or half of the smallest class."""
     return int(
@@ -88,5 +68,5 @@ def images_in(folder):
 
 
 if __name__ == "__main__":
-    work = {"fisher": fisher, "sift": sift, "network": network}[sys.argv[1]]
+    work = {"fisher": fisher, "sift": sift}[sys.argv[1]]
     print(json.dumps(work(images_in(sys.argv[2]))))

@@ -1,36 +1,8 @@
 """See how an image becomes a probability distribution.
 
-These names are the public API. Each is imported on first use, which keeps start-up short.
+`__init__.pyi` names the public API. Each name is imported on first use, which keeps start-up short.
 """
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-_HOMES = {
-    "errors": ("InputError",),
-    "copula.marginals": ("normal_scores", "uniforms"),
-    "copula.gaussian": ("GaussianCopula",),
-    "copula.families": ("PairCopula",),
-    "pipeline.api": ("describe", "load_image"),
-    "pipeline.loading": ("open_dataset",),
-    "pipeline.transformers": ("Describe", "Signatures"),
-    "signatures.classifier": ("SignatureClassifier",),
-    "pipeline.estimators": (
-        *("MEDA", "MultiMEDA", "CoMEDA", "COMS", "StudentCOMS", "ClaytonCOMS"),
-        *("BoW", "LatticeBoW", "FisherVectors", "VLAD", "MVN"),
-        *("SignatureSVM", "PosteriorFusion"),
-    ),
-    "analysis.evaluation.experiment": ("evaluate",),
-}
-_MODULE_OF = {name: module for module, names in _HOMES.items() for name in names}
-__all__ = sorted(_MODULE_OF)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module 'coms_viz' has no attribute '{name}'")
-    return getattr(import_module(f"coms_viz.{_MODULE_OF[name]}"), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

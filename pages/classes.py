@@ -1,8 +1,13 @@
 """How do these classes differ?"""
 
-from coms_viz.analysis.comparison.classes import describe_classes
-from coms_viz.ui import context, jobs, shell, words
-from coms_viz.ui.views import classes as views
+from functools import partial
+
+from coms_viz.analysis.comparison.classes import check_classes, classes_of, plain_recipe
+from coms_viz.pipeline.corpus import Corpus, coms_recipe
+from coms_viz.ui import jobs, shell, view
+from coms_viz.ui.inputs import context
+from coms_viz.ui.sections import classes as sections
+from coms_viz.ui.widgets import words
 
 shell.ensure()
 tabs = {
@@ -13,25 +18,27 @@ tabs = {
     "image": "One image",
     "fit": "Is it Gaussian?",
 }
-view = shell.heading("Classes", "compare", tabs)
+tab = shell.heading("Classes", view.Classes.compare, tabs)
 dataset, preset = context.dataset(), context.preset()
-classes = jobs.result(
-    "classes", dataset, preset, lambda progress: describe_classes(dataset, preset, progress)
+check_classes(dataset)
+plain = Corpus.of(
+    dataset, context.matrix(dataset, plain_recipe(preset), "plain", coms_recipe([preset]))
 )
-context.report_skipped(classes.corpus.dataset)
+corpus = context.corpus(dataset, preset)
+classes = jobs.result("classes", corpus, partial(classes_of, corpus, plain, preset))
 if len(classes.names) == 1:
     words.warn("There is only one class, so there is nothing to compare it with. Add another.")
 
-match view:
+match tab:
     case "figure":
-        views.side_by_side(classes)
+        sections.side_by_side(classes)
     case "signature":
-        views.signature(classes)
+        sections.signature(classes)
     case "difference":
-        views.difference(classes)
+        sections.difference(classes)
     case "distances":
-        views.distances(classes)
+        sections.distances(classes)
     case "image":
-        views.against_class(classes)
+        sections.against_class(classes)
     case "fit":
-        views.family_fit(classes)
+        sections.family_fit(classes)

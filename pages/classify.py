@@ -2,8 +2,10 @@
 
 import streamlit as st
 
-from coms_viz.ui import context, experiments, shell, state
-from coms_viz.ui.views import classify, offer, predict
+from coms_viz.ui import shell, view
+from coms_viz.ui.inputs import columns, context, experiments
+from coms_viz.ui.sections import classify, offer, predict
+from coms_viz.ui.widgets import controls
 
 shell.ensure()
 tabs = {
@@ -15,13 +17,18 @@ tabs = {
     "why": "Why this class?",
     "batch": "Label new images",
 }
-view = shell.heading("Classify", "results", tabs)
+tab = shell.heading("Classify", view.Classify.results, tabs)
 with st.container(horizontal=True, vertical_alignment="center"):
     summary = st.container(gap=None)
-    method = {"fusion": "posterior", "methods": "coms"}.get(view) or state.select(
-        "Method", "method", experiments.METHOD_TITLES, label_visibility="collapsed", width=230
+    method = {"fusion": "posterior", "methods": "coms"}.get(tab) or controls.select(
+        "Method",
+        view.Classify.method,
+        experiments.METHOD_TITLES,
+        label_visibility="collapsed",
+        width=230,
     )
-    choices = experiments.choices()
+    choices = experiments.choices(view.CLASSIFY_PROTOCOL)
+    columns.chooser(context.dataset())
 preset = context.preset()
 experiment = experiments.experiment(context.corpus(context.dataset(), preset), choices.protocol)
 setup = choices.setup([preset], method)
@@ -30,7 +37,7 @@ with summary:
     classify.headline(experiment, result)
     offer.dino(experiment.corpus, result)
 
-match view:
+match tab:
     case "confusion":
         classify.confusion(experiment, result)
     case "methods":

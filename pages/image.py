@@ -3,19 +3,21 @@
 import streamlit as st
 
 from coms_viz.copula.goodness import compare_families
-from coms_viz.ui import context, jobs, pairs, photos, shell, state
-from coms_viz.ui.selection import Selection
-from coms_viz.ui.views import fit, image
+from coms_viz.ui import jobs, shell, view
+from coms_viz.ui.inputs import context, pairs, photos
+from coms_viz.ui.sections import fit, image
+from coms_viz.ui.widgets import controls
+from coms_viz.ui.widgets.selection import Selection
 
 shell.ensure()
-with (controls := st.container(horizontal=True, vertical_alignment="center")):
+with (top := st.container(horizontal=True, vertical_alignment="center")):
     st.title("Image", anchor=False, width="stretch")
     photos.picker()
 preset = context.preset()
 pick = photos.current()
 photos.companions(pick)
 photo = pick.photo(preset)
-with controls:
+with top:
     pair = pairs.selectors(photo.names)
     st.button("Most dependent pair", on_click=pairs.choose, args=(photo.most_dependent,))
 
@@ -28,7 +30,7 @@ views = {
     "meaning": "What the dimensions mean",
     "fit": "Is it Gaussian?",
 }
-match state.tabs("view", views):
+match controls.tabs(view.Image.view, views):
     case "points":
         image.points(photo, pair, selection)
     case "marginals":
@@ -40,7 +42,6 @@ match state.tabs("view", views):
     case "fit":
         comparison = jobs.result(
             "families",
-            pick.dataset,
             (selection.subject, pair),
             lambda _: compare_families(photo.values(pair)),
         )

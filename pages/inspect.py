@@ -3,8 +3,9 @@
 import streamlit as st
 
 from coms_viz.analysis.curation.inspection import inspect
-from coms_viz.ui import context, jobs, shell
-from coms_viz.ui.views import atlas, findings
+from coms_viz.ui import jobs, shell, view
+from coms_viz.ui.inputs import columns, context
+from coms_viz.ui.sections import atlas, findings
 
 shell.ensure()
 views = {
@@ -16,13 +17,13 @@ views = {
     "quality": ("Poor pictures", findings.poor_pictures),
     "summary": ("Summary", findings.summary),
 }
-view = shell.heading("Inspect", "findings", {name: title for name, (title, _) in views.items()})
+titles = {name: title for name, (title, _) in views.items()}
+tab = shell.heading("Inspect", view.Inspect.findings, titles)
 dataset, preset = context.dataset(), context.preset()
 corpus = context.corpus(dataset, preset)
-inspection = jobs.result(
-    "inspection", dataset, preset, lambda progress: inspect(dataset, corpus, progress)
-)
+inspection = jobs.result("inspection", corpus, lambda progress: inspect(dataset, corpus, progress))
 with st.container(horizontal=True, vertical_alignment="center"):
     findings.headline(inspection)
+    columns.chooser(dataset)
     findings.downloads(inspection, preset)
-views[view][1](inspection)
+views[tab][1](inspection)

@@ -2,18 +2,19 @@
 
 import streamlit as st
 
-from coms_viz.ui import shell, state, words
-from coms_viz.ui.views.course import LESSONS, SECOND_PART
-from coms_viz.ui.views.lab import lab
+from coms_viz.ui import shell, view
+from coms_viz.ui.sections.course import LESSONS, SECOND_PART
+from coms_viz.ui.sections.lab import lab
+from coms_viz.ui.widgets import words
 
 shell.ensure()
 tabs = {str(number): f"{number} {lesson.name}" for number, lesson in enumerate(LESSONS, 1)}
-chosen = shell.heading("Learn", "lesson", tabs | {"lab": "Lab"})
+chosen = shell.heading("Learn", view.Learn.lesson, tabs | {"lab": "Lab"})
 if chosen == "lab":
     lab()
 else:
     lesson = LESSONS[int(chosen) - 1]
-    if lesson is LESSONS[-1] and state.text("part") == "coms":
+    if lesson is LESSONS[-1] and view.Learn.part.text == "coms":
         lesson = SECOND_PART
     prose, pictures = st.columns([3.6, 8.4], gap="medium")
     with prose, st.container(key="lesson"):
@@ -27,8 +28,8 @@ else:
         st.button(
             "Next",
             icon=":material/arrow_forward:",
-            on_click=state.put,
-            kwargs={"lesson": following},
+            on_click=view.Learn.lesson.set,
+            args=(str(following),),
         )
     with pictures:
         lesson.draw()

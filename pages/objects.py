@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from coms_viz.ui import shell
-from coms_viz.ui.views import objects
+from coms_viz.ui import shell, view
+from coms_viz.ui.sections import objects
 
 shell.ensure()
 views = {
@@ -13,6 +13,8 @@ views = {
     "tables": ("The paper's tables", objects.tables),
 }
 with st.container(horizontal=True, vertical_alignment="center"):
-    view = shell.heading("Objects", "task", {name: title for name, (title, _) in views.items()})
+    tab = shell.heading(
+        "Objects", view.Objects.task, {name: title for name, (title, _) in views.items()}
+    )
     model = objects.settings()
-views[view][1](model)
+views[tab][1](model)

@@ -1,7 +1,10 @@
 """Which images or video shots are like this one, or show this concept?"""
 
-from coms_viz.ui import context, shell
-from coms_viz.ui.views import search
+import streamlit as st
+
+from coms_viz.ui import shell, view
+from coms_viz.ui.inputs import columns, context
+from coms_viz.ui.sections import search
 
 shell.ensure()
 views = {
@@ -9,7 +12,11 @@ views = {
     "concept": ("Showing a concept", search.by_concept),
     "precision": ("How good is the ranking?", search.precision),
 }
-view = shell.heading("Search", "search", {name: title for name, (title, _) in views.items()})
+with st.container(horizontal=True, vertical_alignment="center"):
+    tab = shell.heading(
+        "Search", view.Search.search, {name: title for name, (title, _) in views.items()}
+    )
+    columns.chooser(context.dataset())
 preset = context.preset()
 search.player()
-views[view][1](context.corpus(context.dataset(), preset), preset)
+views[tab][1](context.corpus(context.dataset(), preset), preset)

@@ -19,6 +19,7 @@ _QUIET = [
 _IDLE = """() => document.querySelector('h1')
   && document.querySelector('[data-testid=stApp]').dataset.testScriptState === 'notRunning'
   && !document.querySelector('[data-testid=stProgress], [data-testid=stSkeleton]')
+  && !document.querySelector('.coms-gallery[aria-busy=true], .st-key-refresh')
   && !document.querySelector('[class*=st-key-chart-]:not(:has(.coms-chart))')
   && !window.comsViz?.drawing"""
 

@@ -27,6 +27,8 @@ def test_the_wheel_holds_the_whole_app_and_nothing_outside_its_package(wheel):
         "_app/pages/learn.py",
         "_app/sample_data/CREDITS.md",
         "ui/web/chart.js",
+        "py.typed",
+        "__init__.pyi",
         "features/bases/dense.npz",
     ]
     assert names >= {f"coms_viz/{name}" for name in needed}
@@ -49,7 +51,7 @@ def test_a_foreign_origin_makes_no_lookup(monkeypatch):
     from streamlit import net_util
     from streamlit.web.server.server_util import is_url_from_allowed_origins
 
-    from coms_viz.cli.launch import stay_offline
+    from coms_viz.ui.internals import stay_offline
 
     monkeypatch.setattr(net_util, "get_internal_ip", lambda: None)
     monkeypatch.setattr(net_util, "get_external_ip", lambda: pytest.fail("It asked a web service."))
@@ -73,8 +75,8 @@ def test_the_core_needs_no_interface_and_nothing_imports_torch():
 
 def test_the_home_page_starts_without_the_slow_imports():
     modules = imported_by(
-        "import coms_viz.ui.sidebar, coms_viz.ui.views.image, coms_viz.ui.views.fit,"
-        " coms_viz.ui.photos"
+        "import coms_viz.ui.inputs.sidebar, coms_viz.ui.sections.image, coms_viz.ui.sections.fit,"
+        " coms_viz.ui.inputs.photos"
     )
     assert not modules & {"sklearn", "scipy.stats", "pandas", "pyvinecopulib", "torch"}
 

@@ -105,7 +105,9 @@ class Corpus:
     @cached_property
     def labels(self) -> Indices:
         """Each item's class, or -1 if it has none or several."""
-        number = {(name,): column for column, name in enumerate(self.classes)}
+        number: dict[tuple[str, ...], int] = {
+            (name,): column for column, name in enumerate(self.classes)
+        }
         return np.array([number.get(item.labels, -1) for item in self.items])
 
 

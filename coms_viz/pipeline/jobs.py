@@ -42,6 +42,12 @@ class Job(Generic[T]):
         rough = f"{left / 60:.0f} min" if left > 90 else f"{left + 0.5:.0f} s"
         return share, f"{self._stage}: about {rough} left"
 
+    def leave(self, watcher: str) -> None:
+        """Cancel it for one watcher. If it has failed, the next to ask starts it anew."""
+        self.watchers.pop(watcher, None)
+        self.cancelled = True
+        self.stopped |= self.error is not None
+
     def report(self, stage: str, done: int, total: int) -> None:
         now = time.monotonic()
         if (
@@ -71,22 +77,13 @@ class Scheduler:
                 done.results = self._store[key]
                 done.finished.set()
                 return done
-            job = self._unfinished.get(key)
-            if job is None or job.stopped:
+            self._unfinished = {k: job for k, job in self._unfinished.items() if not job.stopped}
+            if (job := self._unfinished.get(key)) is None:
                 job = self._unfinished[key] = Job(owners)
                 run = contextvars.copy_context().run
                 threading.Thread(target=run, args=(self._run, key, job, work), daemon=True).start()
             job.watchers[watcher], job.cancelled = time.monotonic(), False
             return job
-
-    def leave(self, watcher: str, key: Hashable) -> None:
-        """Cancel a job for one watcher. Once it has failed, the next to watch it starts it anew."""
-        with self._lock:
-            if job := self._unfinished.get(key):
-                job.watchers.pop(watcher, None)
-                job.cancelled = True
-                if job.error:
-                    del self._unfinished[key]
 
     def owners(self) -> set[str]:
         with self._lock:

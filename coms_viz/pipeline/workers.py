@@ -1,9 +1,11 @@
 """Work on all cores, in processes that may die without harm."""
 
 import contextlib
+import ctypes
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +19,7 @@ import loky
 T = TypeVar("T")
 R = TypeVar("R")
 
+_NICE, _BELOW_NORMAL = 6, 0x4000  # at 6, a worker gets a quarter of what a rival does
 _ENVIRONMENT = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
     "OPENCV_FOR_THREADS_NUM": "1",
@@ -32,7 +35,7 @@ _lifeline = multiprocessing.Pipe(duplex=False)
 
 
 def lower_priority() -> None:
-    """From now on, workers take only the time that other programs leave."""
+    """From now on, workers yield to the controls, but not so far that a busy machine stops them."""
     _polite.set()
 
 
@@ -112,9 +115,12 @@ def _end_with_parent(lifeline: Any) -> None:
 def _start_worker(polite: bool, lifeline: Any) -> None:
     threading.Thread(target=_end_with_parent, args=(lifeline,), daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process decides what Ctrl-C does
-    if polite and hasattr(os, "nice"):
-        os.nice(19)
+    if polite and sys.platform == "win32":
+        system = ctypes.windll.kernel32
+        system.SetPriorityClass(ctypes.c_void_p(system.GetCurrentProcess()), _BELOW_NORMAL)
+    elif polite:
+        os.nice(_NICE)
         # Linux shares time among sessions first, so the session must be nice too.
         with contextlib.suppress(OSError):
             os.setsid()
-            Path("/proc/self/autogroup").write_text("19")
+            Path("/proc/self/autogroup").write_text(str(_NICE))

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import plotly.graph_objects as go
 
+from coms_viz.analysis.comparison.grouping import NO_VALUE
 from coms_viz.arrays import Array
 
 Spec: TypeAlias = dict[str, Any]
@@ -34,6 +35,7 @@ _CLASS_COLOURS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
     *("#bbb529", "#8c6bd6", "#999999", "#aa4466", "#44aa99", "#997700"),
 )
+_RISING, _NO_GROUP = ("#5a3d9a", "#31688e", "#21918c", "#5ec962", "#d8c920"), "#b0b0b0"
 
 _AXIS = {
     "gridcolor": GRID,
@@ -182,6 +184,15 @@ def text(words: str) -> str:
 def class_colour(name: str, names: Sequence[str]) -> str:
     """`names` are all of the dataset's classes, so that a class keeps its colour everywhere."""
     return _CLASS_COLOURS[names.index(name) % len(_CLASS_COLOURS)] if name in names else MUTED
+
+
+def group_colours(names: Sequence[str], *, ordered: bool = False) -> list[str]:
+    """Rising ranges run from dark to light."""
+    palette = _RISING if ordered else _CLASS_COLOURS
+    return [
+        _NO_GROUP if name == NO_VALUE else palette[number % len(palette)]
+        for number, name in enumerate(names)
+    ]
 
 
 def data_uri(encoded: bytes) -> str:

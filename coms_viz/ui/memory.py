@@ -1,24 +1,66 @@
-"""Small results kept between reruns, and dropped when an upload is deleted."""
+"""What the pages keep between runs: one store for all visitors, under one budget."""
 
-from collections.abc import Callable
-from functools import lru_cache
-from typing import Any, ParamSpec, TypeVar, cast
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
+from coms_viz.data import limits
+from coms_viz.pipeline.jobs import Scheduler
+from coms_viz.pipeline.store import Store
 
 P = ParamSpec("P")
 T = TypeVar("T")
-_caches: list[Any] = []
+
+store = Store(limits.memory_bytes())
+scheduler = Scheduler(store)
 
 
-def remembered(size: int) -> Callable[[Callable[P, T]], Callable[P, T]]:
+@dataclass
+class Run:
+    """One run of a page, with the jobs that it starts."""
+
+    visitor: str
+    uploads: set[str] = field(default_factory=set)  # opened so far; they own all that is made next
+    keys: set[Hashable] = field(default_factory=set)  # of the results that it shows
+
+
+current: ContextVar[Run | None] = ContextVar("run", default=None)
+
+
+@contextmanager
+def running(visitor: str) -> Iterator[None]:
+    token = current.set(run := Run(visitor))
+    store.spare(f"{visitor}, so far", run.keys)
+    try:
+        yield
+    finally:
+        store.spare(visitor, run.keys)
+        current.reset(token)
+
+
+def opening(upload: str) -> None:
+    """Whatever this run keeps from now on is dropped when the upload is deleted."""
+    if run := current.get():
+        run.uploads.add(upload)
+
+
+def remembered(function: Callable[P, T]) -> Callable[P, T]:
     """Arguments are compared as they hash, so large ones must compare by identity."""
 
-    def decorate(function: Callable[P, T]) -> Callable[P, T]:
-        _caches.append(lru_cache(size)(function))
-        return cast(Callable[P, T], _caches[-1])
+    @wraps(function)
+    def recall(*arguments: P.args, **options: P.kwargs) -> T:
+        key, run = (function, arguments, tuple(options.items())), current.get()
+        try:
+            value = store[key]
+        except KeyError:
+            value = function(*arguments, **options)
+            if run:  # before a run begins, in a callback, nobody knows what owns the value
+                store.put(key, value, run.uploads)
+        if run:
+            run.keys.add(key)
+        return value
 
-    return decorate
-
-
-def clear() -> None:
-    for cache in _caches:
-        cache.cache_clear()
+    return recall

@@ -1,5 +1,6 @@
 """The frame around every page: navigation, sidebar, and plain messages for errors."""
 
+import secrets
 import threading
 import time
 from collections.abc import Mapping
@@ -8,10 +9,11 @@ from functools import cache
 
 import streamlit as st
 
-from coms_viz.cli.launch import stay_offline
 from coms_viz.errors import InputError
 from coms_viz.locations import APP_ROOT
-from coms_viz.ui import components, state
+from coms_viz.ui import internals, parameters
+from coms_viz.ui.parameters import Text
+from coms_viz.ui.widgets import components, controls
 
 
 @dataclass(frozen=True)
@@ -41,29 +43,34 @@ def main() -> None:
     ]
     current = st.navigation(pages, position="top")
     page = PAGES[pages.index(current)]
-    components.load_plotly()
+    components.set_up()
     # These bring in the numerical libraries, which the browser need not wait for.
     from coms_viz.plots.markup import TABLE_STYLE
-    from coms_viz.ui import jobs, sidebar, sources, words
+    from coms_viz.ui import jobs, memory
+    from coms_viz.ui.inputs import sidebar, sources
+    from coms_viz.ui.widgets import words
 
-    st.html(f"<style>{components.source('style.css')}{TABLE_STYLE}</style>")
-    state.begin(page.name)
-    st.session_state["page-preset"] = page.preset
+    styles = "".join(map(components.source, ("internals.css", "style.css")))
+    st.html(f"<style>{styles}{TABLE_STYLE}</style>")
+    parameters.begin(page.name)
+    st.session_state.update({"page-preset": page.preset, "download-names": set()})
     if (target := st.session_state.pop("go-to", page.name)) != page.name:
         st.switch_page(_path(target))
-    with st.sidebar:
-        sidebar.draw(with_preset=page.preset is not None)
-        sources.remember_visitor()
     _run.active = True
     try:
-        current.run()
+        with memory.running(st.session_state.setdefault("tab", secrets.token_hex(8))):
+            with st.sidebar:
+                sources.remember_visitor()
+                sidebar.draw(with_preset=page.preset is not None)
+            current.run()
     except jobs.Waiting:
         pass
     except InputError as error:
         words.warn(str(error))
     finally:
         _run.active = False
-    state.publish()
+        st.session_state.pop("tags", None)
+    parameters.publish()
     jobs.refresh_while_busy()
 
 
@@ -74,11 +81,11 @@ def ensure() -> None:
         st.stop()
 
 
-def heading(title: str, key: str, tabs: Mapping[str, str]) -> str:
+def heading(title: str, tab: Text, tabs: Mapping[str, str]) -> str:
     """A page's title with its tabs beside it. Returns the open tab."""
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.title(title, anchor=False, width="content")
-        return state.tabs(key, tabs)
+        return controls.tabs(tab, tabs)
 
 
 def _path(name: str) -> str:
@@ -87,13 +94,13 @@ def _path(name: str) -> str:
 
 @cache
 def _start_up() -> None:
-    stay_offline()
+    internals.stay_offline()
     threading.Thread(target=_sweep_forever, daemon=True).start()
 
 
 def _sweep_forever() -> None:
     while True:
         time.sleep(60)
-        from coms_viz.ui import sources
+        from coms_viz.ui.inputs import sources
 
         sources.sweep()

@@ -206,7 +206,7 @@ def test_removing_the_top_evidence_lowers_the_score_more_than_removing_any(prese
         reading = Reading(model, corpus.items[row].picture().pixels)
         label, (descriptors,) = reading.scores.argmax(), reading.descriptors
         found = reading.explain(label)
-        assert found.baseline + found.from_marginals + found.from_copula == pytest.approx(
+        assert found.baseline + sum(found.effects.values()) == pytest.approx(
             reading.scores[label], abs=1e-3
         )
         orders = np.argsort(found.evidence), random.permutation(len(descriptors))

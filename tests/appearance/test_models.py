@@ -17,9 +17,8 @@ from coms_viz.copula.grids import mesh
 from coms_viz.pipeline.loading import open_picture
 from tests.pictures import BOX, BOX_SCENE, BOX_VIDEO, encode, photo, write_folder
 
-RANDOM = np.random.default_rng(0)
 THREE_CLUSTERS = np.vstack(
-    [RANDOM.normal(centre, 0.35, (200, 2)) for centre in ((-1.5, 0), (1, 1.2), (1, -1.2))]
+    np.random.default_rng(0).normal([[[-1.5, 0]], [[1, 1.2]], [[1, -1.2]]], 0.35, (3, 200, 2))
 )
 
 
@@ -35,8 +34,9 @@ def test_the_mixture_matches_scipy_and_fits_as_well_as_scikit_learn_s():
 
 
 def test_description_length_finds_the_number_of_clusters():
+    random = np.random.default_rng(0)
     assert len(Mixture.shortest(THREE_CLUSTERS, 600).weights) == 3
-    assert len(Mixture.shortest(RANDOM.normal(size=(600, 2)), 600).weights) == 1
+    assert len(Mixture.shortest(random.normal(size=(600, 2)), 600).weights) == 1
 
 
 @pytest.mark.parametrize("kind", DENSITY_KINDS)
@@ -47,16 +47,18 @@ def test_every_density_integrates_to_one(kind):
 
 
 def test_ica_finds_scikit_learn_s_axes():
+    random = np.random.default_rng(0)
     white = PCA(whiten=True).fit_transform(
-        RANDOM.laplace(size=(3000, 4)) @ RANDOM.normal(size=(4, 4))
+        random.laplace(size=(3000, 4)) @ random.normal(size=(4, 4))
     )
     oracle = FastICA(whiten=False, random_state=0).fit(white).components_
     assert np.abs(independent_axes(white) @ oracle.T).max(axis=1).min() > 0.999
 
 
 def test_ica_separates_mixed_sources():
-    sources = RANDOM.uniform(-1, 1, (1500, 3))
-    views = [points.Points(RANDOM.random((1500, 2)), sources @ RANDOM.normal(size=(3, 3)))]
+    random = np.random.default_rng(0)
+    sources = random.uniform(-1, 1, (1500, 3))
+    views = [points.Points(random.random((1500, 2)), sources @ random.normal(size=(3, 3)))]
     model = ObjectModel.fit(views, common_space(views, Appearance()), Appearance())
     assert (
         np.abs(np.corrcoef(model.components(views[0].values).T, sources.T)[:3, 3:])
@@ -70,7 +72,8 @@ def test_ica_separates_mixed_sources():
 
 @pytest.mark.parametrize("k", [1, 2, 3])
 def test_tuples_are_local_and_bounded_in_number(k):
-    places = RANDOM.random((30_000, 2))
+    random = np.random.default_rng(0)
+    places = random.random((30_000, 2))
     tuples = points.make_tuples(places, k)
     assert tuples.shape == (points.MOST_TUPLES, k)
     assert np.ptp(places[tuples], axis=1).max() < 0.05

@@ -23,11 +23,17 @@ class App:
 
     def run(self):
         deadline = time.monotonic() + 120
-        while self.at.run().get("progress"):
+        while self.at.run().get("progress") or self._busy:
             assert time.monotonic() < deadline
             time.sleep(0.1)
         assert not self.at.exception, self.at.exception[0].stack_trace
         return self
+
+    @property
+    def _busy(self):
+        return any(
+            node.proto.component_name == "coms_refresh" for node in self.at.get("bidi_component")
+        )
 
     def _components(self, kind):
         mounted = (node.proto for node in self.at.get("bidi_component"))
@@ -73,11 +79,13 @@ class App:
                         numbers(trace[key]) for key in "xyz" if isinstance(trace.get(key), dict)
                     ):
                         assert not np.isinf(values).any(), name
-                        # NaN only breaks a line, blanks a diagonal or stands for a legend's key.
+                        # NaN may break a line, blank a diagonal or hide a point, but not a trace,
+                        # unless that is a legend's key.
+                        assert np.isfinite(values).any() or values.size == 1, name
                         gaps_allowed = (
                             trace["type"] == "heatmap"
                             or "lines" in trace.get("mode", "")
-                            or values.size == 1
+                            or name == "map"
                         )
                         assert gaps_allowed or np.isfinite(values).all(), name
 

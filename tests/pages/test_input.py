@@ -3,7 +3,7 @@ import pytest
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from streamlit.testing.v1.element_tree import Selectbox
 
-from coms_viz.features import dino
+from coms_viz.features import weights
 from tests.pages.app import App
 from tests.pictures import encode, photo, zipped
 
@@ -98,9 +98,8 @@ def test_a_choice_that_is_no_longer_offered_changes_nothing(monkeypatch):
 
 
 def test_dino_asks_before_it_downloads(monkeypatch):
-    monkeypatch.setattr(dino, "find_spec", lambda name: True)
-    monkeypatch.setattr(dino.Dino, "_local_folder", lambda self: None)
-    monkeypatch.setattr(dino, "_download", lambda progress: pytest.fail("It did not ask."))
+    monkeypatch.setattr(weights, "on_disk", lambda folder: None)
+    monkeypatch.setattr(weights, "download", lambda progress: pytest.fail("It did not ask."))
     app = App(preset="dino")
     assert "will download" in app.at.info[0].value
     assert not app.charts

@@ -40,7 +40,8 @@ class Sidebar(App):
 @pytest.fixture
 def seen(monkeypatch):
     """Each dataset that a page was given. The page itself ends there, which saves time."""
-    from coms_viz.ui import context, jobs, labels, sources
+    from coms_viz.ui import jobs
+    from coms_viz.ui.inputs import context, labels, sources
 
     datasets = []
 

@@ -1,7 +1,7 @@
 import pytest
 
 from coms_viz.features import weights
-from coms_viz.ui.views import offer
+from coms_viz.ui.sections import offer
 from tests.pages.app import App
 
 

@@ -1,3 +1,6 @@
+import json
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -6,6 +9,9 @@ from hypothesis import strategies as st
 from coms_viz import GaussianCopula, describe
 from coms_viz.copula.families import FAMILIES
 from coms_viz.locations import SAMPLE_SCENES
+from coms_viz.plots import style
+from coms_viz.ui import view
+from coms_viz.ui.parameters import DECLARED
 from tests.pages.app import App, numbers
 from tests.pictures import encode, photo
 
@@ -48,6 +54,7 @@ VIEWS = {
         {
             "map": "map",
             "copies": "copies",
+            "lookalikes": "lookalikes",
             "labels": "doubtful-labels",
             "outliers": "typical",
             "quality": "poor-pictures",
@@ -80,68 +87,11 @@ VIEWS = {
         ),
     ),
 }
-SHARED = [
-    "data",
-    "labels",
-    "photo",
-    "photo-frame",
-    "detector",
-    "descriptor",
-    "keypoints",
-    "bins",
-    "binning",
-    "margins",
-]
-PARAMETERS = {
-    "image": ["x", "y", "shade", "family"],
-    "classes": ["x", "y", "class", "versus", "member", "joint", "classes-page", "members-page"],
-    "classify": [
-        "method",
-        "true",
-        "taken",
-        "protocol",
-        "n",
-        "folds",
-        "splits",
-        "seed",
-        "kernel",
-        "rival",
-        "weight",
-        "evidence",
-        "part",
-        "batch",
-        "presets",
-    ],
-    "inspect": ["colour", "thumbnails", "among", "selection-page"],
-    "search": ["by", "match", "region", "yes", "no", "concept", "rankers", "matches-page"],
-    "objects": [
-        "object",
-        "scene",
-        "object-region",
-        "scene-frame",
-        "threshold",
-        "k",
-        "views",
-        "components",
-        "density",
-        "gaussians",
-    ],
-    "learn": [
-        "seed",
-        "rho",
-        "tau",
-        "patches",
-        "stage",
-        "skew",
-        "tie",
-        "turn",
-        "part",
-        "a-tau",
-        "a-family",
-        "b-freedom",
-        "x-marginal",
-    ],
-}
+# What a URL may rightly be told. Any other warning is a fault.
+REFUSALS = re.compile(
+    "no longer there|expired or was deleted|no longer applies|this protocol needs|too small or thin"
+    "|too plain|is blank|two different classes"
+)
 VALUES = [
     "",
     "0",
@@ -155,8 +105,8 @@ VALUES = [
     "9" * 30,
     "../../etc",
     "/etc/passwd",
-    "folder1/../x",
-    "folder1/city/1.jpg",
+    "served/../x",
+    "served/city/1.jpg",
     "examples/box.mp4",
     "0,0,0.001,0.001",
     "0.1,0.1,0.9,0.9",
@@ -187,9 +137,13 @@ def test_every_view_opens_on_a_valid_result(page, tab, small):
 @given(data=st.data())
 def test_no_url_brings_a_traceback(page, small, data):
     key, tabs = VIEWS[page]
-    names = st.sampled_from(SHARED + 3 * PARAMETERS[page])
+    own, shared = (
+        [key for scope, key in DECLARED if scope == wanted] for wanted in (page, view.App.data.page)
+    )
+    names = st.sampled_from(shared + 3 * own + ["matches-page", "selection-page"])
     parameters = data.draw(st.dictionaries(names, st.sampled_from(VALUES), min_size=4, max_size=12))
-    app = App(page, **parameters, **{key: data.draw(st.sampled_from(list(tabs)))}, methods="coms")
+    app = App(page, **parameters | {key: data.draw(st.sampled_from(list(tabs))), "methods": "coms"})
+    assert all(REFUSALS.search(warning.value) for warning in app.at.warning), app.warnings
     assert app.charts or app.galleries or app.warnings
     app.check_figures()
 
@@ -256,7 +210,8 @@ def test_every_family_is_finite_at_every_stop_of_the_lab(family):
 
 def test_setting_the_parameter_moves_tau():
     app = App("learn", lesson="lab")
-    app.at.number_input(key="widget-b-tau-clayton").set_value(6.0)
+    app.at.session_state["b-panel"] = True
+    app.run().at.number_input(key="widget-b-tau-clayton").set_value(6.0)
     assert float(app.run().at.query_params["b-tau"]) == pytest.approx(0.75)
 
 
@@ -274,3 +229,10 @@ def test_lessons_show_what_they_claim():
     assert np.ptp(kendall) < 1e-9
     assert pearson[0] > 0.85 > 0.55 > pearson[-1]
     assert "990 numbers" in str(App("learn", lesson=8, part="coms").charts["built-coms"])
+
+
+def test_a_chart_of_nothing_but_gaps_fails_the_check(monkeypatch):
+    line = style.figure([style.line([0, 1], [np.nan, np.nan])])
+    monkeypatch.setattr(App, "charts", {"empty": json.loads(line.to_json())})
+    with pytest.raises(AssertionError, match="empty"):
+        App.__new__(App).check_figures()

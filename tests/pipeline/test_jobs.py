@@ -82,7 +82,7 @@ def test_watchers_share_one_run_which_goes_on_if_only_one_cancels(scheduler):
     work = Work()
     job = scheduler.watch("me", "key", work)
     assert scheduler.watch("you", "key", work) is job
-    scheduler.leave("me", "key")
+    job.leave("me")
     assert not job.finished.wait(0.05)
     work.gate.set()
     assert job.finished.wait(10)
@@ -94,7 +94,7 @@ def test_a_cancelled_job_stops_when_the_others_have_gone_and_can_be_resumed(sche
     work = Work()
     scheduler.watch("a closed tab", "key", work)
     job = scheduler.watch("me", "key", work)
-    scheduler.leave("me", "key")
+    job.leave("me")
     assert job.finished.wait(10)
     work.gate.set()
     assert scheduler.watch("me", "key", work).finished.wait(10)
@@ -105,9 +105,10 @@ def test_a_failure_is_told_and_then_tried_again(scheduler):
     def fail(progress):
         raise InputError("No.")
 
-    assert scheduler.watch("me", "key", fail).finished.wait(10)
+    job = scheduler.watch("me", "key", fail)
+    assert job.finished.wait(10)
     assert str(scheduler.watch("me", "key", fail).error) == "No."
-    scheduler.leave("me", "key")
+    job.leave("me")
     again = scheduler.watch("me", "key", lambda progress: ["yes"])
     assert again.finished.wait(10)
     assert again.results == ["yes"]

@@ -13,6 +13,7 @@ from coms_viz.data.dataset import Dataset, Item
 from coms_viz.data.exports import Row
 from coms_viz.errors import InputError
 from coms_viz.pipeline.corpus import Corpus, coms_recipe, corpora_of, descriptor_samples
+from coms_viz.pipeline.matrix import Recipe
 from coms_viz.pipeline.presets import Preset
 from coms_viz.pipeline.products import Encoding
 from coms_viz.progress import Progress, silent
@@ -194,16 +195,31 @@ class Classes:
         return f"ρ of {self.dimensions[first]} and {self.dimensions[second]}"
 
 
-def describe_classes(dataset: Dataset, preset: Preset, progress: Progress = silent) -> Classes:
+def plain_recipe(preset: Preset) -> Recipe:
+    """Each picture's MEDA and R as the paper has them, which is what can be drawn."""
+    coms = preset.coms
+    encoder = ComsEncoder(bins=coms.bins, binning=coms.binning, margins=coms.margins)
+    return (Encoding(preset.extractor, encoder),)
+
+
+def check_classes(dataset: Dataset) -> None:
     if not dataset.class_counts:
         raise InputError(
             "The images have no classes. Put each class in its own folder, or give labels."
         )
-    coms = preset.coms
-    plain_step = Encoding(
-        preset.extractor, ComsEncoder(bins=coms.bins, binning=coms.binning, margins=coms.margins)
-    )
-    corpus, plain = corpora_of(dataset, [coms_recipe([preset]), (plain_step,)], progress)
+
+
+def describe_classes(dataset: Dataset, preset: Preset, progress: Progress = silent) -> Classes:
+    check_classes(dataset)
+    corpus, plain = corpora_of(dataset, [coms_recipe([preset]), plain_recipe(preset)], progress)
+    return classes_of(corpus, plain, preset, progress)
+
+
+def classes_of(
+    corpus: Corpus, plain: Corpus, preset: Preset, progress: Progress = silent
+) -> Classes:
+    if plain.digests != corpus.digests:
+        raise InputError("Some files changed while they were being read. Open the page again.")
     if not corpus.classes:
         raise InputError("None of the labelled images can be used.")
     by_class = [corpus.by_content[own[corpus.by_content]] for own in corpus.members.T]
@@ -217,5 +233,11 @@ def describe_classes(dataset: Dataset, preset: Preset, progress: Progress = sile
         for rows, centre in zip(by_class, centres, strict=True)
     ]
     return Classes(
-        corpus, plain.vectors, preset.extractor.space.names, coms.bins, ranked, centres, samples
+        corpus,
+        plain.vectors,
+        preset.extractor.space.names,
+        preset.coms.bins,
+        ranked,
+        centres,
+        samples,
     )

@@ -61,10 +61,6 @@ class Inspection:
     def has_label_issue(self) -> Mask:
         return (self.probability >= self.min_probability) & (self.suggested >= 0)
 
-    @property
-    def lead(self) -> Vector:
-        return self.has_label_issue
-
     @cached_property
     def label_issues(self) -> list[Finding]:
         return self._by_probability(self.has_label_issue)

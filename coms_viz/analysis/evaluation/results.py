@@ -1,8 +1,9 @@
 """One method's held-out scores, and the measures that follow from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -50,6 +51,11 @@ class Result:
         return np.exp(self.scores.max(axis=1))
 
     @cached_property
+    def repeats(self) -> bool:
+        """Whether any item was tested in more than one split."""
+        return len({item.path for item in self.items}) < len(self.items)
+
+    @cached_property
     def truth(self) -> Indices:
         return self.members.argmax(axis=1)
 
@@ -60,7 +66,7 @@ class Result:
     @cached_property
     def accuracies(self) -> Vector:
         """Each split's own accuracy, over the classes that it tests."""
-        splits = (self.split == split for split in range(len(self.weights)))
+        splits = (self.split == split for split in np.unique(self.split))
         return np.array([_accuracy(self.truth[own], self.predicted[own]) for own in splits])
 
     @cached_property
@@ -126,6 +132,17 @@ class Result:
         """Accuracy at each of the posterior weights."""
         fused = (fusion.fuse(self.view_logits, weight) for weight in fusion.WEIGHTS)
         return np.array([_accuracy(self.truth, scores.argmax(axis=1)) for scores in fused])
+
+    def among(self, trials: Mask) -> "Result":
+        """The result of some trials alone."""
+        return replace(
+            self,
+            items=tuple(compress(self.items, trials)),
+            members=self.members[trials],
+            groups=self.groups[trials],
+            split=self.split[trials],
+            view_logits=self.view_logits[:, trials],
+        )
 
     def curve(self, label: int) -> tuple[Vector, Vector]:
         return precision_recall(self.scores[:, label], self.members[:, label])

@@ -1,7 +1,6 @@
 // Draws Plotly figures that Python has computed. It adds what st.plotly_chart lacks: click and
 // lasso together, highlights shared between charts, and redrawing that leaves the camera alone.
 
-const shared = (window.comsViz ??= {});
 shared.charts ??= new Set();
 shared.parked ??= new Map(); // charts with surfaces that have left the page, oldest first
 shared.cameras ??= new Map(); // by name, so that a camera outlives its chart
@@ -159,7 +158,7 @@ class Chart {
   }
 
   listen() {
-    const report = (event) => this.data.listens && this.send("event", event);
+    const report = (event) => this.data.listens && this.send(event);
     const choose = (points) => {
       if (this.data.link) this.select(points);
       report({ points });
@@ -171,14 +170,17 @@ class Chart {
       else choose([point.pointIndex]);
     });
     this.node.on("plotly_selected", (event) => {
-      if (event?.range) {
-        report({ box: [...event.range.x, ...event.range.y] });
-      } else if (event?.lassoPoints) {
-        const points = event.points.filter((point) => point.data.meta === "linked");
-        choose(points.length ? points.map((point) => point.pointIndex) : null);
-      }
+      if (!event?.range && !event?.lassoPoints) return;
+      const points = event.points.filter((point) => point.data.meta === "linked");
+      if (this.data.link) choose(points.length ? points.map((point) => point.pointIndex) : null);
+      else if (event.range) report({ box: [...event.range.x, ...event.range.y] });
+      // Plotly's own outline must go, or the next drag inside it would move it and select nothing.
+      this.drawn = null;
+      shared.schedule(this);
     });
-    this.node.on("plotly_doubleclick", () => this.data.link && choose(null));
+    for (const clearing of ["plotly_doubleclick", "plotly_deselect"]) {
+      this.node.on(clearing, () => shared.selections.get(this.data.link) && choose(null));
+    }
     const cameraIn = (changes) => changes[Object.keys(changes).find((key) => key.endsWith(".camera"))];
     this.node.on("plotly_relayout", (changes) => cameraIn(changes) && this.aim(cameraIn(changes)));
     // A redraw in mid-drag must not undo the drag.
@@ -216,12 +218,13 @@ class Chart {
   }
 }
 
-export default function ({ parentElement, data, setTriggerValue }) {
+export default function (component) {
+  const { parentElement, data } = component;
   if (parentElement.chart?.parent !== parentElement) {
     parentElement.chart = (shared.parked.get(data.name) ?? new Chart()).attach(parentElement);
     shared.parked.delete(data.name);
   }
   const chart = parentElement.chart;
-  chart.update(data, setTriggerValue);
+  chart.update(data, channel(component));
   return () => chart.detach(parentElement);
 }

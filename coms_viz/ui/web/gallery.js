@@ -6,14 +6,39 @@ function element(tag, properties, ...children) {
   return node;
 }
 
-export default function ({ parentElement, data, setTriggerValue }) {
-  const grid = parentElement.querySelector(".coms-gallery");
+const STILLNESS = 1200; // milliseconds without a click or a move, after which cards may change places
+
+export default function (component) {
+  const grid = component.parentElement.querySelector(".coms-gallery");
+  const send = channel(component);
+  grid.redraw = () => draw(grid, component.data, send);
+  grid.onpointermove = () => grid.ariaBusy === "true" && hold(grid, STILLNESS);
+  grid.onpointerleave = (event) => grid.ariaBusy === "true" && event.pointerType === "mouse" && hold(grid, 0);
+  if (grid.ariaBusy !== "true") grid.redraw();
+}
+
+// Someone who is marking one card after another must not have them move under the pointer.
+function hold(grid, time) {
+  grid.ariaBusy = "true";
+  clearTimeout(grid.timer);
+  grid.timer = setTimeout(() => {
+    grid.ariaBusy = "false";
+    grid.redraw();
+  }, time);
+}
+
+function draw(grid, data, send) {
   const focused = [...grid.querySelectorAll("button")].indexOf(document.activeElement);
   grid.style.setProperty("--width", `${data.width}px`);
   grid.style.setProperty("--aspect", data.aspect);
   grid.dataset.gallery = data.name;
   const button = (card, action, label, ...children) => {
-    const onclick = () => setTriggerValue("event", { id: card.id, action });
+    const onclick = ({ currentTarget }) => {
+      send({ id: card.id, path: card.hint, action });
+      if (action === "open") return;
+      for (const other of currentTarget.parentElement.children) other.ariaPressed = other === currentTarget;
+      hold(grid, STILLNESS);
+    };
     return element("button", { onclick, ariaLabel: `${label} ${card.hint}`, title: card.hint }, ...children);
   };
   grid.replaceChildren(
@@ -22,6 +47,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
         ? element("img", { src: card.source, alt: card.hint })
         : element("div", { className: "missing" }, "unreadable");
       const lines = card.lines.map((line, index) => element("div", { className: index ? "detail" : "lead" }, line));
+      if (card.tag) lines.push(element("div", { className: "detail tag", style: `--colour: ${card.tag[1]}` }, card.tag[0]));
       const actions = data.actions.map(([action, label]) => button(card, action, label, label));
       return element(
         "figure",

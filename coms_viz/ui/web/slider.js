@@ -1,10 +1,10 @@
 // Steps charts through frames that Python has already sent, so dragging needs no server.
 // Only on release does it tell Python, which then puts the value in the URL.
 
-const shared = (window.comsViz ??= {});
 shared.stops ??= new Map();
 
-export default function ({ parentElement, data, setTriggerValue }) {
+export default function (component) {
+  const [{ parentElement, data }, send] = [component, channel(component)];
   const [name, input, output] = ["span", "input", "output"].map((tag) => parentElement.querySelector(tag));
   const show = () => {
     const stop = Number(input.value);
@@ -19,8 +19,8 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const resized = Number(input.max) !== data.labels.length - 1;
   input.max = data.labels.length - 1;
   // An answer to an earlier release must not pull the handle from under the user's hand.
-  if (resized || !input.matches(":focus, :active")) input.value = data.stop;
+  if (resized || !(input.matches(":active") || parentElement.unanswered.length)) input.value = data.stop;
   input.oninput = show;
-  input.onchange = () => setTriggerValue("event", Number(input.value));
+  input.onchange = () => send(Number(input.value));
   show();
 }

@@ -1,0 +1,1 @@
+"""What the visitor chooses: dataset, labels, preset, picture and protocol."""

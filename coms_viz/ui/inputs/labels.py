@@ -1,0 +1,272 @@
+"""The Labels panel, and the labels that its choices lay over a dataset."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from coms_viz.data import uploads
+from coms_viz.data.dataset import Dataset
+from coms_viz.data.files import File
+from coms_viz.data.labels import Choices, Reading, apply_sheet, check_sheet
+from coms_viz.data.text import some
+from coms_viz.errors import InputError
+from coms_viz.pipeline.loading import PREFIXES, cut_videos
+from coms_viz.ui import jobs, view
+from coms_viz.ui.inputs import sources
+from coms_viz.ui.memory import remembered
+from coms_viz.ui.parameters import Text
+from coms_viz.ui.widgets import controls, words
+
+_INSIDE = "in-"  # begins the step of a sheet that lies in the dataset
+_MOST_OFFERED = 8
+_NOT_APPLIED = "is not applied."
+_PANEL = "labels-panel"
+
+_Steps = tuple[tuple[str, Choices], ...]
+
+
+def applied(plain: Dataset) -> Dataset:
+    """`plain` with the chosen folder level, and the chosen steps over it."""
+    return _applied(plain, _level(plain), _chosen(steps()))
+
+
+def steps() -> tuple[str, ...]:
+    """PREFIXES, the ids of uploaded sheets, and marks for sheets inside the dataset."""
+    return tuple(filter(_is_step, dict.fromkeys(view.Dataset.labels.text.split("."))))
+
+
+def panel(source: str, own: Sequence[uploads.Upload]) -> None:
+    try:
+        plain = sources.listing(source)
+    except InputError:
+        return  # the page says why
+    if (chain := ".".join(steps())) != view.Dataset.labels.text:
+        words.warn("A sheet of labels has expired or was deleted, so it no longer applies.")
+        view.Dataset.labels.set(chain)
+    trial = view.Dataset.sheet.text if _files(plain, view.Dataset.sheet.text) else ""
+    draft, level, chosen = _choices(_json(view.Dataset.draft)), _level(plain), _chosen(steps())
+    for remark in () if plain.videos else _applied(plain, level, chosen).remarks:
+        if _NOT_APPLIED in remark:
+            words.warn(remark)
+    if not steps() and not trial:
+        _offers(plain)
+    if trial and _PANEL not in st.session_state:  # a link or a reload
+        st.session_state[_PANEL] = True
+    with controls.popover("Labels", _PANEL, width="stretch") as opened:
+        if opened and trial:
+            with st.container(width=660):
+                _trial(plain, trial, draft)
+        elif opened:
+            _sources(plain, own)
+    if trial and not opened:
+        words.note(f"{_name(plain, trial)} waits under Labels, and does not apply yet.")
+
+
+def _is_step(step: str) -> bool:
+    upload = sources.find_upload(step)
+    return step == PREFIXES or step.startswith(_INSIDE) or bool(upload and upload.kind == "labels")
+
+
+def _inside(plain: Dataset) -> dict[str, list[File]]:
+    """The dataset's own sheets. Those of one name, as in train/ and test/, are one step."""
+    found: dict[str, list[File]] = {}
+    for sheet in plain.sheets:
+        name = sheet.path.rpartition("/")[2].encode()
+        found.setdefault(_INSIDE + hashlib.sha256(name).hexdigest()[:8], []).append(sheet)
+    return found
+
+
+def _files(plain: Dataset, step: str) -> list[File]:
+    upload = sources.find_upload(step)
+    return [upload.sheet()] if upload and upload.kind == "labels" else _inside(plain).get(step, [])
+
+
+def _name(plain: Dataset, step: str) -> str:
+    if upload := sources.find_upload(step):
+        return upload.name
+    files = _inside(plain).get(step)
+    return (
+        files[0].path.rpartition("/")[2]
+        if files
+        else "File names"
+        if step == PREFIXES
+        else "(missing)"
+    )
+
+
+def _level(plain: Dataset) -> int | None:
+    offered = plain.layout.levels if plain.layout else {}
+    return next((level for level in offered if str(level) == view.Dataset.level.text), None)
+
+
+def _json(parameter: Text) -> Mapping[str, Any]:
+    try:
+        found = json.loads(parameter.text)
+    except (ValueError, RecursionError):
+        return {}
+    return found if isinstance(found, dict) else {}
+
+
+def _choices(written: object) -> Choices:
+    """Whatever a URL says, as choices of the right types."""
+    found: dict[str, Any] = {}
+    for field in fields(Choices) if isinstance(written, dict) else ():
+        value = written.get(field.name)  # type: ignore[attr-defined]
+        if field.name == "keep_case":
+            found[field.name] = value is True
+        elif field.name == "label_column" and isinstance(value, list):
+            found[field.name] = tuple(map(str, value))
+        elif isinstance(value, str):
+            found[field.name] = value
+    return Choices(**found)
+
+
+def _written(choices: Choices) -> dict[str, object]:
+    return {name: value for name, value in vars(choices).items() if value}
+
+
+def _text(value: Mapping[str, object]) -> str | None:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")) if value else None
+
+
+def _mark(step: str) -> str:
+    """Short of the whole id, or deleting one sheet would forget the choices for all."""
+    return step[:11]
+
+
+def _chosen(chain: Sequence[str]) -> _Steps:
+    written = _json(view.Dataset.reading)
+    return tuple((step, _choices(written.get(_mark(step)))) for step in chain)
+
+
+@remembered
+def _applied(plain: Dataset, level: int | None, chain: _Steps) -> Dataset:
+    if not chain:
+        return plain.with_folder_level(level) if level else plain
+    dataset, (step, choices) = _applied(plain, level, chain[:-1]), chain[-1]
+    if step == PREFIXES:
+        return dataset.with_prefix_labels() if dataset.offers_prefixes else dataset
+    try:
+        if not (files := _files(plain, step)):
+            raise InputError("It is no longer in the dataset.")
+        for file in files:
+            dataset = apply_sheet(dataset, file, choices)
+    except InputError as error:  # a link may be older than the files, and must not block the pages
+        before = _applied(plain, level, chain[:-1])
+        remark = f"The sheet {_name(plain, step)} {_NOT_APPLIED} {error}"
+        return before.with_same_files(remarks=(remark, *before.remarks))
+    return dataset
+
+
+def _offers(plain: Dataset) -> None:
+    offers = {f"Read {_name(plain, s)}": partial(_try, s) for s in list(_inside(plain))[:1]}
+    if plain.offers_prefixes:
+        offers["Take classes from file names"] = partial(view.Dataset.labels.set, PREFIXES)
+    for at, (title, accept) in enumerate(offers.items()):
+        st.button(
+            words.literal(title),
+            type="secondary" if at or plain.class_counts else "primary",
+            width="stretch",
+            on_click=accept,
+        )
+
+
+def _sources(plain: Dataset, own: Sequence[uploads.Upload]) -> None:
+    """Each stage on the way to the present labels, and each sheet that could come next."""
+    now = steps()
+    options = {"": "Folder names"}
+    if plain.offers_prefixes:
+        options[PREFIXES] = "File names, as in coast_12.jpg"
+    others = [*list(_inside(plain))[:_MOST_OFFERED], *(u.id for u in own if u.kind == "labels")]
+    next_ones = {".".join((*now, step)): step for step in others if step not in now}
+    for chain in (*(".".join(now[: n + 1]) for n in range(len(now))), *next_ones):
+        options.setdefault(chain, " + ".join(_name(plain, step) for step in chain.split(".")))
+
+    def choose(chain: str) -> None:
+        if chain in next_ones:
+            _try(next_ones[chain])
+        else:
+            _put_steps(_chosen(chain.split(".") if chain else ()))
+
+    controls.select("Labels come from", view.Dataset.labels, options, changed=choose, width=340)
+    if plain.layout and plain.layout.levels:
+        levels = {"": f"Usual: {some([*plain.class_counts])}"}
+        levels |= {str(n): f"Level {n}: {some(names)}" for n, names in plain.layout.levels.items()}
+        controls.select("Class folders", view.Dataset.level, levels, width=340)
+    for step, choices in _chosen(now):
+        if step != PREFIXES:
+            title = words.literal(f"See how {_name(plain, step)} is read")
+            st.button(title, key=f"see-{step}", on_click=_try, args=(step, choices))
+    sources.uploader(
+        "Add a sheet: CSV, JSON Lines or a workbook",
+        "labels",
+        partial(_receive, plain),
+        accept_multiple_files=False,
+    )
+    words.note("It may give labels, a split or any other column. You see it before it applies.")
+
+
+def _receive(plain: Dataset, files: list[tuple[str, bytes]]) -> None:
+    check_sheet(plain, files[0][1])
+    st.session_state["new-sheet"] = step = sources.keep(files, files[0][0], "labels").id
+    _try(step)
+
+
+def _try(step: str, choices: Choices | None = None) -> None:
+    view.Dataset.sheet.set(step)
+    view.Dataset.draft.set(_text(_written(choices or Choices())))
+    st.session_state[_PANEL] = True
+
+
+def _put_steps(chain: _Steps) -> None:
+    reading = {_mark(step): written for step, choices in chain if (written := _written(choices))}
+    view.Dataset.labels.set(".".join(dict(chain)))
+    view.Dataset.reading.set(_text(reading))
+    view.Dataset.sheet.set(None)
+
+
+def _accept(step: str, choices: Choices) -> None:
+    st.session_state.pop("new-sheet", None)
+    _put_steps(tuple((dict(_chosen(steps())) | {step: choices}).items()))
+
+
+def _cancel(step: str) -> None:
+    if st.session_state.pop("new-sheet", None) == step and (upload := sources.find_upload(step)):
+        upload.delete()
+    view.Dataset.sheet.set(None)
+
+
+@remembered
+def _reading(dataset: Dataset, file: File, choices: Choices) -> Reading:
+    return Reading(dataset, file, choices)
+
+
+def _trial(plain: Dataset, step: str, draft: Choices) -> None:
+    from coms_viz.ui.sections import reading as shown  # which needs the gallery, and so the labels
+
+    def change(**changes: Any) -> None:
+        kept = Choices(encoding=draft.encoding) if "worksheet" in changes else draft
+        kept = Choices(worksheet=draft.worksheet) if "encoding" in changes else kept
+        view.Dataset.draft.set(_text(_written(replace(kept, **changes))))
+
+    work = partial(cut_videos, plain)
+    cut = jobs.peek("shots-for-sheet", plain, work) if plain.videos else plain
+    (first, *others), reading = _files(plain, step), None
+    if cut:
+        earlier = steps()[: (*steps(), step).index(step)]
+        reading = _reading(_applied(cut, _level(plain), _chosen(earlier)), first, draft)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        sound = bool(reading and shown.headline(reading))
+        st.button("Apply", type="primary", disabled=not sound, on_click=_accept, args=(step, draft))
+        st.button("Cancel", key="cancel-sheet", on_click=_cancel, args=(step,))
+    if reading:
+        shown.choices(reading, change)
+    if reading and sound:
+        shown.outcome(reading)
+    if others:
+        words.note(f"The same choices apply to {some([file.path for file in others])}.")

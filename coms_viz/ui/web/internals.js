@@ -1,0 +1,51 @@
+// All that relies on the inner workings of Streamlit's page. It runs once, and loads plotly.js
+// early, so that the browser reads it while Python is at work.
+
+const running = () => /running|rerunRequested/.test(document.querySelector("[data-testid=stApp]").dataset.testScriptState);
+
+// A run makes each download anew. One that is clicked meanwhile would fail, or be of the view before.
+function downloadAfterTheRun(event) {
+  const holder = event.target.closest?.("[data-testid=stDownloadButton]")?.closest("[class*=st-key-]");
+  const unsettled = () => running() || Date.now() - (shared.serial ?? 0) < 150;
+  if (!holder || !unsettled()) return;
+  event.stopImmediatePropagation();
+  const key = [...holder.classList].find((name) => name.startsWith("st-key-"));
+  const timer = setInterval(() => {
+    if (unsettled()) return;
+    clearInterval(timer);
+    document.querySelector(`.${CSS.escape(key)} button`)?.click();
+  }, 20);
+}
+
+// A popover lies at the end of the page, so Tab would pass it by.
+function tabIntoPopover(event) {
+  const popover = document.querySelector("[data-testid=stPopoverBody]");
+  if (event.key !== "Tab" || event.shiftKey || !popover || popover.contains(document.activeElement)) return;
+  const first = [...popover.querySelectorAll("input, button")].find((control) => control.tabIndex >= 0);
+  if (first) event.preventDefault();
+  first?.focus();
+}
+
+// Streamlit takes up to three history entries to switch pages, and Back would land on one with no view.
+function oneEntryForEachGesture() {
+  const push = history.pushState;
+  let acted = false;
+  for (const gesture of ["pointerdown", "keydown", "drop"]) addEventListener(gesture, () => (acted = true), true);
+  history.pushState = (...entry) => {
+    (acted ? push : history.replaceState).apply(history, entry);
+    acted = false;
+  };
+}
+
+export default function ({ data }) {
+  shared.plotly ??= new Promise((onload, onerror) => {
+    shared.running = running;
+    addEventListener("keydown", tabIntoPopover, true);
+    addEventListener("click", downloadAfterTheRun, true);
+    oneEntryForEachGesture();
+    // Streamlit's own script lies in static/js, under whatever path the app is reached by.
+    const src = new URL(`../../${data.plotly}`, document.querySelector("script[src*='static/js/']").src);
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+  });
+  shared.schedule?.();
+}

@@ -1,0 +1,86 @@
+"""Figures on a page, and the slider that steps through figures without asking the server."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from plotly.io.json import to_json_plotly
+
+from coms_viz.plots import style
+from coms_viz.ui.parameters import Number
+from coms_viz.ui.widgets import components, words
+
+
+def pack(figures: Sequence[go.Figure]) -> str:
+    """One figure for each stop of a slider, as JSON in which what they share stands once."""
+    specs = [figure.to_dict() for figure in figures]
+    first = specs[0]
+
+    def varying(parts: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        keys = [key for key in parts[0] if any(part[key] != parts[0][key] for part in parts[1:])]
+        return [{key: part[key] for key in keys} for part in parts]
+
+    layouts = varying([spec["layout"] for spec in specs])
+    traces = [
+        varying([spec["data"][index] for spec in specs]) for index in range(len(first["data"]))
+    ]
+    frames = [
+        {"layout": layout, "data": data} for layout, *data in zip(layouts, *traces, strict=True)
+    ]
+    return to_json_plotly(first | {"frames": frames})
+
+
+def chart(
+    figure: go.Figure | str,
+    name: str,
+    height: int,
+    caption: str = "",
+    *,
+    link: str | None = None,
+    selection: dict[str, Any] | None = None,
+    slider: Number[float] | None = None,
+    camera: str | None = None,
+    opens: bool = False,
+    on_event: Callable[[dict[str, Any]], None] | None = None,
+) -> None:
+    """Draw a figure, or figures from `pack`.
+
+    Charts with one `link` share highlights, which `selection` sets; those with one `camera` turn
+    together. Events are {"points"}, {"cell"}, {"box"} and, with `opens`, {"open"} for a click.
+    """
+    data = {
+        "figure": figure if isinstance(figure, str) else to_json_plotly(figure.to_dict()),
+        "name": name,
+        "height": height,
+        "alt": caption or name.replace("-", " "),
+        "link": link,
+        "selection": selection,
+        "slider": slider and slider.key,
+        "camera": camera or name,
+        "opens": opens,
+        "listens": on_event is not None,
+        "light": style.PAPER,
+        "dark": style.DARK,
+    }
+    components.mount("chart", f"chart-{name}", data, on_event)
+    if caption:
+        words.note(caption)
+
+
+def scrubber(
+    label: str,
+    parameter: Number[float],
+    stops: Sequence[float],
+    labels: Sequence[str],
+    default: float | None = None,
+) -> None:
+    """A slider for the charts drawn with `slider=parameter`."""
+    stop = int(np.abs(np.subtract(stops, parameter.get(default))).argmin())
+
+    def released(new: int) -> None:
+        if 0 <= new < len(stops):
+            parameter.set(round(stops[new], 6))
+
+    data = {"name": parameter.key, "label": label, "labels": list(labels), "stop": stop}
+    components.mount("slider", f"slider-{parameter.key}", data, released)

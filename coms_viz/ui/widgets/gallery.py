@@ -1,0 +1,151 @@
+"""Grids of thumbnails that lead back to the pictures."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import streamlit as st
+
+from coms_viz.arrays import Pixels
+from coms_viz.data import images
+from coms_viz.data.dataset import Dataset, Item
+from coms_viz.data.exports import Row, item_rows, to_csv, to_zip
+from coms_viz.pipeline.corpus import thumbnails
+from coms_viz.plots.style import data_uri
+from coms_viz.ui import view
+from coms_viz.ui.inputs import columns, context
+from coms_viz.ui.memory import remembered
+from coms_viz.ui.widgets import components, controls, words
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Card:
+    item: Item
+    lines: tuple[str, ...] = ()
+    tinted: bool = False  # sets one run of cards off from the next
+    variant: int = 0  # tells apart several cards of one item
+    on_open: Callable[[], None] | None = None  # in place of the gallery's
+
+    @property
+    def id(self) -> str:
+        return f"{self.variant}/{self.item.path}"
+
+
+class Cards(Sequence[Card], Generic[T]):
+    """Cards made only when shown, since a dataset may have tens of thousands."""
+
+    def __init__(self, entries: Sequence[T], make: Callable[[T], Card]) -> None:
+        self._entries, self._make = entries, make
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __getitem__(self, at: Any) -> Any:
+        found: Any = self._entries[at]
+        return (
+            [self._make(entry) for entry in found] if isinstance(at, slice) else self._make(found)
+        )
+
+
+def labelled(item: Item) -> Card:
+    return Card(item, (title_of(item),))
+
+
+def title_of(item: Item) -> str:
+    """A shot's video and times; an image's label, or else its name."""
+    if item.shot:
+        start, end = (f"{int(seconds // 60)}:{seconds % 60:04.1f}" for seconds in item.shot.seconds)
+        return f"▶ {item.name} {start}–{end}"
+    return label_of(item) if item.labels else item.name
+
+
+def label_of(item: Item) -> str:
+    return ", ".join(item.labels) or "no label"
+
+
+def show_on_image_page(item: Item) -> None:
+    view.Dataset.photo.set(f"{context.source()}/{item.path}")
+    st.session_state["go-to"] = "image"
+
+
+def gallery(
+    dataset: Dataset,
+    cards: Sequence[Card],
+    name: str,
+    *,
+    per_page: int = 24,
+    width: int = 118,
+    chosen: Item | None = None,
+    on_open: Callable[[Item], None] = show_on_image_page,
+    verb: str = "Open",
+    actions: Mapping[str, Callable[[Item], None]] | None = None,
+    export: Callable[[], Sequence[Row]] | bool = False,
+) -> None:
+    """`actions` are buttons under each picture. `export` marks a list of results: it obeys the
+    column's filter, and has downloads, whose rows `export` may give."""
+    given, tags = cards, columns.current()
+    if export and columns.only():
+        passed = columns.kept([card.item for card in cards[:]])
+        cards = Cards(np.flatnonzero(passed).tolist(), given.__getitem__)
+    if len(cards) < len(given):
+        words.note(f"{len(cards):,} of these {len(given):,}: those{columns.in_words()}.")
+
+    def table() -> bytes:
+        paths = {card.item.path for card in cards[:]}
+        rows = export() if callable(export) else [r for c in cards[:] for r in item_rows(c.item)]
+        return to_csv([row for row in rows if len(cards) == len(given) or row["file"] in paths])
+
+    grid, contents = st.container(), (len(cards), *(card.item.path for card in cards[:per_page]))
+    footer = export or len(cards) > per_page
+    with st.container(horizontal=True, vertical_alignment="center") if footer else grid:
+        shown = cards[controls.page_of(name, len(cards), per_page, contents)]
+        if export and cards:
+            words.download("CSV", f"{name}.csv", table)
+            words.download("Images", f"{name}.zip", lambda: to_zip(card.item for card in cards))
+    handlers = {"open": on_open, **(actions or {})}
+
+    def act(event: dict[str, Any]) -> None:
+        """The card that was clicked may no longer be among those shown."""
+        card = next((card for card in shown if card.id == event["id"]), None)
+        if card and card.on_open:
+            card.on_open()
+        elif item := dataset.by_path.get(event["path"], card and card.item):
+            handlers[event["action"]](item)
+
+    sources = _sources(dataset, tuple(card.item for card in shown))
+    entries = [
+        {
+            "id": card.id,
+            "hint": card.item.path,
+            "source": source,
+            "lines": card.lines,
+            "tag": tags and tags.of(card.item),
+            "chosen": card.item == chosen,
+            "tinted": card.tinted,
+        }
+        for card, source in zip(shown, sources, strict=True)
+    ]
+    data = {"name": name, "cards": entries, "width": width, "aspect": 4 / 3, "verb": verb}
+    with grid:
+        components.mount(
+            "gallery", f"gallery-{name}", data | {"actions": [[a, a] for a in actions or ()]}, act
+        )
+
+
+def patches(pictures: Sequence[Pixels], name: str, width: int = 44) -> None:
+    entries = [
+        {"source": data_uri(images.jpeg(p)), "hint": "a patch", "lines": []} for p in pictures
+    ]
+    components.mount(
+        "gallery",
+        f"gallery-{name}",
+        {"name": name, "cards": entries, "width": width, "aspect": 1, "actions": []},
+    )
+
+
+@remembered
+def _sources(dataset: Dataset, items: tuple[Item, ...]) -> list[str | None]:
+    return [data_uri(small) if small else None for small in thumbnails(dataset, items)]

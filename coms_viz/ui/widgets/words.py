@@ -1,0 +1,71 @@
+"""Text and tables on a page. Whatever may hold users' words is shown literally."""
+
+import re
+from collections.abc import Callable, Sequence
+from html import escape
+
+import streamlit as st
+
+from coms_viz.data.exports import Row, to_csv
+from coms_viz.data.files import distinct
+from coms_viz.plots import markup
+
+_MOST_ROWS = 400
+
+
+def literal(text: str) -> str:
+    """Markdown that shows `text` as it is. A word joiner stops links, emoji and arrows."""
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+    return re.sub(r"(?i)(www|\\[:@<>~-])(?=\S)", "\\1\u2060", escaped)
+
+
+def note(text: str) -> None:
+    st.html(f'<p class="coms-note">{escape(text)}</p>')
+
+
+def lead(text: str) -> None:
+    st.html(f'<p class="coms-lead">{escape(text)}</p>')
+
+
+def warn(text: str) -> None:
+    st.warning(literal(text))
+
+
+def count(number: int, noun: str) -> str:
+    plural = "" if number == 1 else "es" if noun.endswith(("s", "ch")) else "s"
+    return f"{number:,} {noun}{plural}"
+
+
+def chance(probability: float) -> str:
+    """No estimate is certain, so none is rounded to 0 or 100%."""
+    return (
+        "over 99%"
+        if probability > 0.99
+        else "under 1%"
+        if probability < 0.01
+        else f"{probability:.0%}"
+    )
+
+
+def download(label: str, name: str, make: Callable[[], bytes | str]) -> None:
+    """`make` runs only on a click, and without access to the session."""
+    taken = st.session_state.setdefault("download-names", set())  # which `shell` empties each run
+    name = distinct(name, taken)
+    st.download_button(
+        label,
+        make,
+        name,
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+        key=f"download-{name}",
+    )
+
+
+def table(rows: Sequence[Row], name: str, height: int = 420) -> None:
+    st.html(
+        '<div class="coms-table" tabindex="0"'
+        f' style="max-height:{height}px">{markup.table(rows[:_MOST_ROWS])}</div>'
+    )
+    more = f" (all {len(rows):,} rows)" if len(rows) > _MOST_ROWS else ""
+    download(f"CSV{more}", f"{name}.csv", lambda: to_csv(rows))

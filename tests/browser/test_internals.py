@@ -1,0 +1,34 @@
+"""What `ui/internals.py` and `web/internals.*` rely on. Other tests cover history and downloads."""
+
+import re
+import urllib.request
+
+from coms_viz.ui.widgets.components import source
+from tests.pictures import encode, photo
+
+
+def test_every_inner_part_that_is_named_exists(arrive):
+    me = arrive("learn?lesson=lab").click("Parameters")
+    seen = "[...document.querySelectorAll('[data-testid]')].map(node => node.dataset.testid)"
+    found = {*me.page.evaluate(seen), *me.open("learn").page.evaluate(seen)}
+    named = set(
+        re.findall(r'data-testid="?(\w+)', source("internals.css") + source("internals.js"))
+    )
+    assert len(named) > 10
+    assert named <= found
+
+
+def test_a_run_can_be_told_from_rest(arrive):
+    me = arrive("learn?lesson=6")
+    assert me.page.evaluate("comsViz.running()") is False
+    me.page.evaluate("setInterval(() => window.ran ||= comsViz.running(), 1)")
+    assert me.click("Lab", "tab").page.evaluate("window.ran") is True
+
+
+def test_streamlit_keeps_no_bytes_of_an_upload(arrive, server):
+    me = arrive().upload("photo", {"mine.jpg": encode(photo(82))})
+    with urllib.request.urlopen(f"{server.url}/_stcore/metrics") as answer:
+        metrics = answer.read().decode()
+    assert "mine.jpg" in me.query["photo"]
+    assert "cache_memory_bytes" in metrics
+    assert not re.search(r'UploadedFileManager".*} [1-9]', metrics)
