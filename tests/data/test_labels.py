@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from coms_viz import InputError, open_dataset
 from coms_viz.cli import options
+from coms_viz.data import finder
 from coms_viz.data.exports import item_rows, outcome_rows, to_csv
 from coms_viz.data.labels import Choices, apply_sheet
 from coms_viz.progress import silent
@@ -297,3 +298,16 @@ def test_a_command_takes_the_options_by_one_decorator(tmp_path):
 )
 def test_other_columns_do_not_replace_the_folders_classes(dataset, columns):
     assert apply_sheet(dataset, f"file,{columns}".encode()).items == dataset.items
+
+
+def test_an_unmatched_row_costs_the_same_however_many_classes_share_its_name(monkeypatch):
+    def work(classes):
+        paths = [f"c{number}/1.jpg" for number in range(classes)]
+        found, folded = finder.Finder(list(zip(paths, paths, strict=True))), []
+        assert found.find("C0/1.jpg") == [0]
+        with monkeypatch.context() as patch:
+            patch.setattr(finder, "tidy", lambda text: folded.append(text) or text)
+            assert not found.find("other/1.jpg")
+        return len(folded)
+
+    assert 0 < work(3) == work(300)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -74,7 +75,7 @@ def _worksheets(data: bytes) -> list[Grid]:
     def rows(name: str) -> list[Row]:
         merges = b"opendocument" not in data[:100]  # calamine finds none in such a file
         sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
-        if sheet.height * sheet.width > limits.MAX_SHEET_CELLS:
+        if math.prod(last + 1 for last in sheet.end or ()) > limits.MAX_SHEET_CELLS:
             raise InputError(f"The worksheet '{name}' has over {limits.MAX_SHEET_CELLS:,} cells.")
         grid = [[*map(_written, row)] for row in sheet.to_python(skip_empty_area=False)]
         for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
@@ -88,7 +89,7 @@ def _worksheets(data: bytes) -> list[Grid]:
         found = {name: rows(name) for name in names}
     except CalamineError as error:
         raise InputError(
-            f"The sheet is a zip, or a workbook that is damaged or has a password ({error})."
+            f"The sheet is a zip, or a workbook that is damaged, locked or too large ({error})."
         ) from error
     return [Grid(partial(iter, found[n]), "a workbook", worksheet=n) for n in names if found[n]]
 
