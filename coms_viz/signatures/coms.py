@@ -7,6 +7,7 @@ import numpy as np
 from coms_viz.arrays import Array, Indices, Mask, Matrix, Vector
 from coms_viz.copula.gaussian import correlation, standardise
 from coms_viz.copula.marginals import Margins, normal_scores
+from coms_viz.errors import InputError
 from coms_viz.features.basis import Space
 from coms_viz.features.descriptors import Descriptors
 from coms_viz.signatures import matrices
@@ -24,7 +25,7 @@ class ComsEncoder(Encoder):
     root: bool = False  # the square root of MEDA
     log: bool = False  # the logarithm of R
     balance: float = 1.0  # multiplies MEDA, so that neither half drowns the other
-    summary: float = 0.0  # the weight of two more parts: the overall descriptor, and the mean one
+    summary: float = 0.0  # the weight of two more parts: a network's class token and token mean
 
     def encode(self, descriptors: Descriptors) -> Vector:
         regions = self.regions(descriptors.spots)
@@ -39,8 +40,7 @@ class ComsEncoder(Encoder):
         ]
         blocks = [self.balance * marginals.ravel(), *copula]
         if self.summary:
-            mean, overall = descriptors.mean, descriptors.overall
-            blocks += [mean if overall is None else overall, mean]
+            blocks += _summary(descriptors)
         return np.concatenate(blocks, dtype=np.float32)
 
     def dependence(self, descriptors: Descriptors, regions: list[Mask]) -> list[Matrix]:
@@ -69,7 +69,7 @@ class ComsEncoder(Encoder):
             scales=tuple(scale for scale in scales for _ in sides),
             warped=self.log,
         )
-        summary = Part(SUMMARY, space.unprojected, weight=self.summary / 2)
+        summary = Part(SUMMARY, space.unprojected // 2, weight=self.summary / 2)
         return (marginals, copula, summary, summary) if self.summary else (marginals, copula)
 
     def influence(
@@ -78,7 +78,7 @@ class ComsEncoder(Encoder):
         """How much each descriptor raises `gradient @ signature`, through each part.
 
         MEDA, R and the mean are averages over descriptors, so this is the derivative in a
-        descriptor's weight, with the normal scores and the overall descriptor held fixed. Each
+        descriptor's weight, with the normal scores and the class token held fixed. Each
         part's sums to zero.
         """
         values, space = descriptors.values, descriptors.space
@@ -108,7 +108,8 @@ class ComsEncoder(Encoder):
                 start = stop
         if not self.summary:
             return {MARGINALS: marginal, COPULA: copula, SUMMARY: np.zeros(len(values))}
-        gains = unprojected @ gradient[-space.unprojected :] / len(values)
+        earlier = np.hsplit(unprojected, 2)[0]
+        gains = earlier @ gradient[-earlier.shape[1] :] / len(values)
         return {MARGINALS: marginal, COPULA: copula, SUMMARY: gains - gains.mean()}
 
     def _shares(self, descriptors: Descriptors, regions: list[Mask]) -> Array:
@@ -126,3 +127,13 @@ class ComsEncoder(Encoder):
         if self.mirror and space.odd.any():
             return [np.flatnonzero(~space.odd), np.flatnonzero(space.odd)]
         return [np.arange(len(space))]
+
+
+def _summary(descriptors: Descriptors) -> list[Vector]:
+    """A token holds an earlier layer, then a later one.
+
+    The later one's class token tells objects apart best, and the earlier one's mean scenes.
+    """
+    if descriptors.overall is None:
+        raise InputError("A summary needs a class token, which these descriptors lack.")
+    return [np.split(descriptors.overall, 2)[1], np.split(descriptors.mean, 2)[0]]

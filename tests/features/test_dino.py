@@ -157,7 +157,7 @@ def test_descriptors_leave_room_for_signatures_in_a_small_cache(folder, cache, r
 def test_it_classifies_by_every_kind_of_method_and_kernel(folder):
     results = evaluate(folder, ["coms", "mean", "meda", "comeda", "posterior", "t"], preset="dino")
     assert min(result.accuracy for result in results.values()) > 0.7
-    assert results["coms"].size - results["meda"].size - results["comeda"].size == 2 * 768
+    assert results["coms"].size - results["meda"].size - results["comeda"].size == 2 * 384
     corpus, new = load_corpus(folder, "dino"), photo(8)
     for method, kernel in [("clayton", "rbf"), *(("coms", kernel) for kernel in KERNELS)]:
         model = train(corpus, Setup((DINO,), method, kernel))
