@@ -27,10 +27,10 @@ with st.container(horizontal=True, vertical_alignment="center"):
         label_visibility="collapsed",
         width=230,
     )
-    choices = experiments.choices(view.CLASSIFY_PROTOCOL)
-    columns.chooser(context.dataset())
+    choices = experiments.choices(view.CLASSIFY_PROTOCOL, dataset := context.dataset())
+    columns.chooser(dataset)
 preset = context.preset()
-experiment = experiments.experiment(context.corpus(context.dataset(), preset), choices.protocol)
+experiment = experiments.experiment(context.corpus(dataset, preset), choices)
 setup = choices.setup([preset], method)
 result = experiments.result(experiment, setup)
 with summary:

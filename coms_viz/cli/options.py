@@ -1,12 +1,13 @@
 """Arguments that several commands share, and what they open."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Option, confirm
 
 from coms_viz.cli.output import remark
 from coms_viz.data.cells import LABEL_SEPARATORS
@@ -105,6 +106,8 @@ def presets_named(name: str) -> tuple[Preset, ...]:
     for preset in presets:
         if notice := preset.extractor.notice():
             remark(notice)
+            if sys.stdin.isatty():
+                confirm("Go ahead?", default=True, abort=True, err=True)
     return presets
 
 

@@ -50,7 +50,7 @@ def main() -> None:
     from coms_viz.ui.inputs import sidebar, sources
     from coms_viz.ui.widgets import words
 
-    styles = "".join(map(components.source, ("internals.css", "style.css")))
+    styles = "".join(components.source(path.name) for path in sorted(components.WEB.glob("*.css")))
     st.html(f"<style>{styles}{TABLE_STYLE}</style>")
     parameters.begin(page.name)
     st.session_state.update({"page-preset": page.preset, "download-names": set()})

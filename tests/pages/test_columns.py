@@ -72,3 +72,8 @@ def test_deleting_an_upload_drops_all_that_was_made_from_it(clean_files):
     upload.delete()
     sources.sweep()
     assert mentions() == 0
+
+
+def test_whole_groups_can_be_held_out(sited):
+    app = App("classify", **sited, protocol="groups", **{"split-by": "site"})
+    assert "site" in app.text.partition("95% interval")[2].partition(". ")[0]

@@ -8,7 +8,9 @@ from coms_viz.analysis.evaluation.experiment import Experiment
 from coms_viz.analysis.evaluation.models import Setup
 from coms_viz.analysis.evaluation.results import Result
 from coms_viz.analysis.evaluation.splits import Protocol
+from coms_viz.data.dataset import Dataset
 from coms_viz.errors import InputError
+from coms_viz.pipeline.columns import column_names
 from coms_viz.pipeline.corpus import Corpus
 from coms_viz.pipeline.presets import Preset
 from coms_viz.progress import Progress
@@ -23,6 +25,7 @@ METHOD_TITLES = {name: method.title for name, method in METHODS.items()}
 _PROTOCOLS = {
     "auto": "The dataset's own split, or else 5 folds",
     "folds": "k-fold cross-validation",
+    "groups": "Whole groups of a column",
     "train": "N training images a class",
     "test": "N test images a class",
 }
@@ -33,12 +36,13 @@ class Choices:
     protocol: Protocol
     kernel: str
     refit: bool
+    split_by: str | None
 
     def setup(self, presets: Sequence[Preset], method: str) -> Setup:
         return Setup(tuple(presets), method, self.kernel, self.refit)
 
 
-def choices(of: view.Protocol) -> Choices:
+def choices(of: view.Protocol, dataset: Dataset) -> Choices:
     """A button that opens the settings."""
     kind = of.protocol.among(_PROTOCOLS)
     amounts = {"folds": ("Folds", of.folds)} if kind == "folds" else {}
@@ -48,20 +52,30 @@ def choices(of: view.Protocol) -> Choices:
             "splits": ("Random splits", of.splits),
         }
     amounts["seed"] = "Seed", of.seed
+    groups = {name: name for name in column_names(dataset) if name != "label"}
     with controls.popover("Protocol", "protocol-panel", icon=":material/tune:") as opened:
         if opened:
             controls.select("Split", of.protocol, _PROTOCOLS, width=300)
+            if kind == "groups":
+                controls.select("Column", of.split_by, groups)
             for label, parameter in amounts.values():
                 controls.integer(label, parameter)
             controls.select("Kernel", of.kernel, {name: k.title for name, k in KERNELS.items()})
             controls.toggle("Fit the basis to the training images", of.refit)
     protocol = Protocol(**{name: parameter.get() for name, (_, parameter) in amounts.items()})
-    return Choices(protocol, of.kernel.among(KERNELS), of.refit.get())
+    return Choices(
+        protocol,
+        of.kernel.among(KERNELS),
+        of.refit.get(),
+        of.split_by.among(groups) if kind == "groups" else None,
+    )
 
 
-def experiment(corpus: Corpus, protocol: Protocol, *, concepts: bool = False) -> Experiment:
-    work = partial(Experiment.of, corpus, protocol, concepts=concepts)
-    return jobs.result("splits", (corpus, protocol, concepts), work)
+def experiment(corpus: Corpus, chosen: Choices, *, concepts: bool = False) -> Experiment:
+    work = partial(
+        Experiment.of, corpus, chosen.protocol, concepts=concepts, split_by=chosen.split_by
+    )
+    return jobs.result("splits", (corpus, chosen.protocol, chosen.split_by, concepts), work)
 
 
 def result(of: Experiment, setup: Setup, name: str = "result") -> Result:

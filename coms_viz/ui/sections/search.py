@@ -255,8 +255,8 @@ def precision(corpus: Corpus, preset: Preset) -> None:
             ("coms", "meda", "comeda", "posterior", "mvn"),
             wrap=False,
         )
-        choices = experiments.choices(view.SEARCH_PROTOCOL)
-    experiment = experiments.experiment(corpus, choices.protocol, concepts=True)
+        choices = experiments.choices(view.SEARCH_PROTOCOL, corpus.dataset)
+    experiment = experiments.experiment(corpus, choices, concepts=True)
     body = st.container()
     if results := experiments.results(
         experiment, [choices.setup([preset], method) for method in methods]

@@ -1,11 +1,10 @@
-"""Every parameter of the URL: its type, its scope, and what resets it."""
+"""The parameters that pages share, and those of the pages about one picture."""
 
 from dataclasses import dataclass
 
 from coms_viz.ui.parameters import Flag, Number, Region, Scope, Several, Text
 
-_LAST = 10**7  # of a number whose real limit depends on the data
-MOST_TAU = 0.85
+LAST = 10**7  # of a number whose real limit depends on the data
 
 
 class App(Scope):
@@ -19,8 +18,8 @@ class App(Scope):
     bins = Number(2, 30, 10)
     binning = Text()
     margins = Text()
-    x = Number(1, _LAST, 1)
-    y = Number(1, _LAST, 2)
+    x = Number(1, LAST, 1)
+    y = Number(1, LAST, 2)
     family = Text()
 
 
@@ -36,44 +35,13 @@ class Dataset(Scope, reset_by=[App.data]):
     only = Text(reset_by=[column])
     browse = Text()
     photo = Text()
-    photo_frame = Number(0, _LAST, 0, reset_by=[photo])
+    photo_frame = Number(0, LAST, 0, reset_by=[photo])
     region = Region(reset_by=[photo])
 
 
 class Image(Scope, page="image"):
     view = Text()
     shade = Text()
-
-
-class Classes(Scope, page="classes"):
-    compare = Text()
-    joint = Flag()
-    first = Text(key="class", reset_by=[App.data])
-    versus = Text(reset_by=[App.data])
-    member = Text(reset_by=[App.data, first])
-
-
-class Classify(Scope, page="classify"):
-    results = Text()
-    method = Text()
-    methods = Several()
-    presets = Several()
-    rival = Text()
-    weight = Number(0.0, 1.0, 0.5)
-    part = Text()
-    batch = Text()
-    true = Text(reset_by=[App.data])
-    taken = Text(reset_by=[App.data])
-    evidence = Text(reset_by=[Dataset.photo])
-    trial = Number(1, _LAST, 1, reset_by=[Dataset.photo])  # the split whose answer is explained
-
-
-class Inspect(Scope, page="inspect"):
-    findings = Text()
-    colour = Text()
-    thumbnails = Flag(True)
-    unlikely = Flag()
-    among = Text(reset_by=[App.data])
 
 
 class Search(Scope, page="search"):
@@ -101,10 +69,10 @@ class Protocol:
 class Objects(Scope, page="objects"):
     task = Text()
     object = Text()
-    object_frame = Number(0, _LAST, 0, reset_by=[object])
+    object_frame = Number(0, LAST, 0, reset_by=[object])
     object_region = Region(reset_by=[object])
     scene = Text()
-    scene_frame = Number(0, _LAST, 0, reset_by=[scene])
+    scene_frame = Number(0, LAST, 0, reset_by=[scene])
     threshold = Number(0.05, 0.95, 0.4)
     use_colour = Flag(True)
     ica = Flag(True)
@@ -113,38 +81,6 @@ class Objects(Scope, page="objects"):
     gaussians = Number(1, 20, 5)
     k = Text()
     views = Text()
-
-
-class Learn(Scope, page="learn"):
-    lesson = Text()
-    seed = Number(0, 9999, 0)
-    patches = Number(1.0, float(_LAST), 1.0, reset_by=[lesson])
-    shuffled = Number(0.0, 1.0, 0.0)
-    stage = Number(0.0, 2.0, 0.0)
-    tie = Text()
-    skew = Number(0.0, 0.8, 0.0)
-    rho = Number(-0.95, 0.95, 0.6)
-    tau = Number(0.0, MOST_TAU, 0.5)
-    draw = Number(1.0, 20.0, 1.0)
-    part = Text()
-    lean = Number(-0.9, 0.9, 0.6)
-    x_marginal = Text()
-    y_marginal = Text()
-
-
-class Bench:
-    """One side of the lab."""
-
-    def __init__(self, side: str) -> None:
-        self.family, self.turned = Text(), Flag()
-        self.tau, self.freedom = Number(-MOST_TAU, MOST_TAU, 0.5), Number(2, 30, 4)
-        type(
-            side,
-            (Scope,),
-            {f"{side}_{name}": own for name, own in vars(self).items()},
-            page="learn",
-        )
-        self.side = side
 
 
 @dataclass(frozen=True)
@@ -159,4 +95,3 @@ PHOTO = Picture(Dataset.photo, Dataset.photo_frame)
 OBJECT = Picture(Objects.object, Objects.object_frame)
 SCENE = Picture(Objects.scene, Objects.scene_frame)
 CLASSIFY_PROTOCOL, SEARCH_PROTOCOL = Protocol("classify"), Protocol("search")
-BENCHES = Bench("a"), Bench("b")

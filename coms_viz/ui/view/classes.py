@@ -1,0 +1,27 @@
+"""The parameters of the pages that compare and classify."""
+
+from coms_viz.ui.parameters import Flag, Number, Scope, Several, Text
+from coms_viz.ui.view.shared import LAST, App, Dataset
+
+
+class Classes(Scope, page="classes"):
+    compare = Text()
+    joint = Flag()
+    first = Text(key="class", reset_by=[App.data])
+    versus = Text(reset_by=[App.data])
+    member = Text(reset_by=[App.data, first])
+
+
+class Classify(Scope, page="classify"):
+    results = Text()
+    method = Text()
+    methods = Several()
+    presets = Several()
+    rival = Text()
+    weight = Number(0.0, 1.0, 0.5)
+    part = Text()
+    batch = Text()
+    true = Text(reset_by=[App.data])
+    taken = Text(reset_by=[App.data])
+    evidence = Text(reset_by=[Dataset.photo])
+    trial = Number(1, LAST, 1, reset_by=[Dataset.photo])  # the split whose answer is explained
