@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from coms_viz.analysis.teaching.photo import Cloud
+from coms_viz.copula.sample import Cloud
 from coms_viz.plots import style
 
 _TITLES = {"raw": "Raw values", "uniform": "Uniforms", "normal": "Normal scores"}
@@ -19,8 +19,8 @@ def cloud(points: Cloud, names: Sequence[str], rho: float) -> go.Figure:
     return style.figure(
         [style.linked(style.dots(points.points)), style.path(rings, style.ORANGE)],
         _TITLES[points.form] + (f", ρ = {style.signed(rho)}" if points.form == "normal" else ""),
-        xaxis=style.axis(names[0], span, nticks=6, automargin=False),
-        yaxis=style.axis(names[1], span, nticks=6, automargin=False),
+        xaxis=style.axis(style.text(names[0]), span, nticks=6, automargin=False),
+        yaxis=style.axis(style.text(names[1]), span, nticks=6, automargin=False),
         margin={"l": 50, "r": 6, "t": 30, "b": 40},  # finding them would take a second pass
         dragmode="lasso",
     )

@@ -3,12 +3,12 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from coms_viz.analysis.teaching.photo import Marginal
+from coms_viz.copula.sample import Marginal
 from coms_viz.plots import style
 
 
 def marginal(one: Marginal) -> go.Figure:
-    """The histogram and kernel estimate above, the CDF below, and MEDA's edges through both."""
+    """The histogram and kernel estimate above, the CDF below, and any bin edges through both."""
     curve, edges = one.curve, one.histogram_edges
     top, upper = style.subplot(
         1,
@@ -21,7 +21,7 @@ def marginal(one: Marginal) -> go.Figure:
         2,
         (0, 1),
         (0, 0.35),
-        style.axis(one.name, curve.at, showgrid=False),
+        style.axis(style.text(one.name), curve.at, showgrid=False),
         style.axis("CDF", (0, 1.03), tickvals=[0, 0.5, 1]),
     )
     bars: style.Spec = {
@@ -39,7 +39,12 @@ def marginal(one: Marginal) -> go.Figure:
     traces = [
         bars | top,
         style.line(
-            posts, heights * one.histogram.max(), style.ORANGE, 1, "dot", name="MEDA's bin edges"
+            posts,
+            heights * one.histogram.max(),
+            style.ORANGE,
+            1,
+            "dot",
+            name="the signature's bins",
         )
         | top,
         style.line(curve.at, curve.density, name="kernel estimate") | top,

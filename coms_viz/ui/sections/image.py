@@ -4,14 +4,15 @@ from functools import partial
 
 import streamlit as st
 
-from coms_viz.analysis.teaching.photo import AREAS, CORNERS, Pair, Photo
-from coms_viz.copula import grids
+from coms_viz.analysis.teaching.photo import AREAS, Photo
+from coms_viz.copula.sample import CORNERS, Pair
 from coms_viz.data.exports import to_csv
-from coms_viz.plots import clouds, marginals, matrices, surfaces
+from coms_viz.plots import matrices
 from coms_viz.plots import photo as photo_plots
 from coms_viz.ui import view
 from coms_viz.ui.inputs import pairs
 from coms_viz.ui.memory import remembered
+from coms_viz.ui.sections import sample
 from coms_viz.ui.widgets import charts, controls, gallery, words
 from coms_viz.ui.widgets.selection import Selection
 
@@ -36,21 +37,7 @@ def overview(photo: Photo, pair: Pair, selection: Selection) -> None:
             on_event=selection.on_event,
         )
     with middle:
-        density = grids.pdf_grid(photo.copula(pair))
-        figure = surfaces.surface(
-            density,
-            "Copula PDF of the pair's uniforms, u and v",
-            "uv",
-            surfaces.copula_heights([density]),
-            shades=surfaces.copula_shades([density]),
-        )
-        charts.chart(
-            figure,
-            "pdf",
-            height,
-            "Flat at 1 would mean that the two are independent.",
-            camera="copula",
-        )
+        sample.density(photo.copula(pair), height)
     with right:
         figure = matrices.correlations(photo.correlation, "Correlations of all pairs", chosen=pair)
         charts.chart(
@@ -73,19 +60,9 @@ def _keypoints(photo: Photo, dimension: int | None) -> str:
 
 
 def points(photo: Photo, pair: Pair, selection: Selection) -> None:
-    names = [photo.names[dimension] for dimension in pair]
-    captions = (
-        "Rings hold 50% and 90% of the fitted model.",
-        "Each axis replaced by its estimated CDF.",
-        "Then stretched to a bell curve.",
-    )
+    names = photo.named(pair)
     *columns, side = st.columns([3, 3, 3, 3.2])
-    for column, cloud, caption in zip(columns, photo.clouds(pair), captions, strict=True):
-        with column:
-            figure = clouds.cloud(cloud, names, float(photo.correlation[pair]))
-            charts.chart(
-                figure, cloud.form, _BELOW, caption, link="points", on_event=selection.on_event
-            )
+    sample.scatters(photo, pair, selection, columns, _BELOW)
     with side:
         ways = {f"Tail: {name}": partial(photo.select, pair, name) for name in CORNERS}
         ways |= {f"Photo: {name}": partial(photo.select, pair, name) for name in AREAS}
@@ -108,15 +85,7 @@ def points(photo: Photo, pair: Pair, selection: Selection) -> None:
 
 def marginal_views(photo: Photo, pair: Pair) -> None:
     *columns, last = st.columns(3)
-    for column, dimension, name in zip(columns, pair, ("first", "second"), strict=True):
-        with column:
-            figure = marginals.marginal(photo.marginal(dimension))
-            charts.chart(
-                figure,
-                f"{name}-marginal",
-                _BELOW + 10,
-                f"How {photo.names[dimension]} is spread in this photo.",
-            )
+    sample.marginal_views(photo, pair, columns, _BELOW + 10)
     with last:
         figure = matrices.meda(photo.meda, f"All {len(photo.names)} marginals: MEDA")
         caption = "Each column is one histogram. Click one to see it."
@@ -130,37 +99,7 @@ def marginal_views(photo: Photo, pair: Pair) -> None:
 
 
 def surface_views(photo: Photo, pair: Pair) -> None:
-    copula, names = photo.copula(pair), [photo.names[dimension] for dimension in pair]
-    density, joint = grids.pdf_grid(copula), photo.joint(pair)
-    first, second, third = st.columns(3)
-    with first:
-        figure = surfaces.surface(grids.cdf_grid(copula), "Copula CDF", "uv", (0, 1))
-        charts.chart(
-            figure,
-            "cdf",
-            _BELOW + 10,
-            "The chance that both uniforms fall below (u, v).",
-            camera="copula",
-        )
-    with second:
-        figure = surfaces.contours(
-            density,
-            "Copula PDF from above",
-            [f"{s}: {n}" for s, n in zip("uv", names, strict=True)],
-            surfaces.heights([density], cap=3),
-        )
-        charts.chart(figure, "contours", _BELOW + 10, "Bright corners are where extremes meet.")
-    with third:
-        figure = surfaces.surface(
-            joint, "Joint density", "xy", surfaces.heights([joint]), unit=False
-        )
-        charts.chart(
-            figure,
-            "joint",
-            _BELOW + 10,
-            "The copula times the two marginals: the whole model.",
-            camera="copula",
-        )
+    sample.surface_views(photo, pair, _BELOW + 10)
 
 
 def meaning(photo: Photo, pair: Pair) -> None:
