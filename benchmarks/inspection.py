@@ -9,11 +9,13 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
+import cv2
 import numpy as np
 from scipy.spatial.distance import cdist
 
@@ -23,11 +25,13 @@ from coms_viz.analysis.curation.copies import find_copies, part_whole_classes
 from coms_viz.analysis.curation.flaws import find_flaws
 from coms_viz.analysis.curation.inspection import inspect
 from coms_viz.analysis.curation.label_issues import held_out_classifier
+from coms_viz.analysis.curation.links import find_links
 from coms_viz.analysis.search.ranking import Index
 from coms_viz.data import images
 from coms_viz.data.files import natural_key
 from coms_viz.pipeline.corpus import picture_facts
 from coms_viz.pipeline.loading import open_dataset
+from coms_viz.progress import silent
 from tests import altered, synthetic
 from tests.pictures import encode, load_corpus, write_folder
 
@@ -201,6 +205,31 @@ def views(folder):
     print(f"\nThe widest angle between views called copies, in {folder.name}: {widest or 'none'}")
 
 
+def scale(trial, count):
+    """Linking `count` pictures, each a blend of three bent photos, with 200 crops among them."""
+    random, names = trial.random, trial.targets[:1000]
+    photos = [images.resize(trial.pixels(name), 200, 200) for name in names]
+    grid = np.moveaxis(np.indices((160, 160), np.float32), 0, -1) + 20
+    with written({}) as root:
+        for number in range(count):
+            layers = []
+            for chosen in random.integers(len(photos), size=3):
+                bend = images.resize(random.normal(0, 12, (6, 6, 2)).astype(np.float32), 160, 160)
+                layers.append(cv2.remap(photos[chosen], grid + bend, None, cv2.INTER_LINEAR) // 3)
+            blend = sum(layers)
+            (root / f"{number}.jpg").write_bytes(jpeg(blend))
+            if number < 200:
+                crop = altered.COPIES["cropped to half the area"](blend, random)
+                (root / f"{number}.crop.jpg").write_bytes(jpeg(crop))
+        dataset, started = open_dataset(root), time.perf_counter()
+        own = time.process_time()
+        links = find_links(dataset, silent)
+    spent = time.perf_counter() - started, time.process_time() - own
+    sources = [item.name.partition(".")[0] for item in dataset.items]
+    hits = sum(sources[link.first] == sources[link.second] for link in links)
+    row(f"{count:,}", *(f"{1000 * s / count:.1f}" for s in spent), hits, len(links) - hits)
+
+
 def made_up(root, seed):
     """A folder of 120 pictures in four classes, for each kind of synthetic picture."""
     random = np.random.default_rng(seed)
@@ -214,13 +243,14 @@ MEASURES = {f.__name__: f for f in (unaltered, copies, flaws, labels, foreign, l
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("datasets", nargs="*", type=Path)
-    parser.add_argument("--only", nargs="+", choices=MEASURES, default=list(MEASURES))
+    parser.add_argument("--only", nargs="*", choices=MEASURES, default=list(MEASURES))
     parser.add_argument("--synthetic", action="store_true", help="add five made-up datasets")
     parser.add_argument(
         "--foreign", nargs="+", type=Path, default=[], help="datasets to plant from"
     )
     parser.add_argument("--views", type=Path, help="objects on a turntable, such as COIL's")
     parser.add_argument("--baseline", type=Path, help="a checkout to compare the cost with")
+    parser.add_argument("--scale", nargs="+", type=int, default=[], help="numbers of pictures")
     parser.add_argument("--preset", default="dense")
     parser.add_argument("--choosing", action="store_true")
     given = parser.parse_args()
@@ -234,3 +264,7 @@ if __name__ == "__main__":
                 row(title, *(column[title] for column in columns))
     if given.views:
         views(given.views)
+    if given.scale:
+        heading("Pictures", "ms each", "Of it, in the main process", "Crops of 200", "Other links")
+    for count in given.scale:
+        scale(Trial(given.datasets[0], given), count)

@@ -49,6 +49,17 @@ def symbols():
         yield np.asarray(page)
 
 
+def digit(random, kind):
+    """A wobbly digit of 28 pixels, white on black, as if written by hand."""
+    page = np.zeros((112, 112, 3), np.uint8)
+    cv2.putText(page, "1076"[kind], (28, 88), cv2.FONT_HERSHEY_SIMPLEX, 3, (255, 255, 255), 2)
+    page = cv2.dilate(page, np.ones(random.integers(1, 7, 2), np.uint8))
+    bend = cv2.resize(random.normal(0, 4, (4, 4, 2)).astype(np.float32), (112, 112))
+    grid = np.moveaxis(np.indices((112, 112), np.float32)[::-1], 0, -1)
+    page = cv2.remap(page, grid + bend, None, cv2.INTER_LINEAR)
+    return cv2.resize(page, (28, 28), interpolation=cv2.INTER_AREA)
+
+
 def product(random, kind):
     """A small box with its own label, on the one backdrop of a studio."""
     scene = photo(40, (320, 240)).copy()

@@ -78,6 +78,12 @@ def test_symbols_that_turn_into_each_other_are_not_copies(tmp_path):
     assert find_copies(corpus).duplicates == []
 
 
+def test_handwritten_digits_of_one_kind_are_not_look_alikes(tmp_path):
+    random = np.random.default_rng(0)
+    corpus = corpus_with(tmp_path, {n: synthetic.digit(random, n % 2) for n in range(24)})
+    assert len(set(find_copies(corpus).group)) >= 22
+
+
 def test_one_digit_or_another_colour_makes_another_picture(tmp_path):
     pictures = {}
     for total in ("1,230", "1,280"):

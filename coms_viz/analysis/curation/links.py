@@ -16,6 +16,7 @@ from coms_viz.analysis.curation.fingerprints import (
     grey_of,
     principal_axes,
 )
+from coms_viz.analysis.curation.sameness import is_symbol
 from coms_viz.arrays import Indices, Matrix
 from coms_viz.data.dataset import Dataset
 from coms_viz.pipeline import workers
@@ -24,6 +25,7 @@ from coms_viz.progress import Progress
 from coms_viz.signatures.kernels import widen
 
 _ALIKE, _SETTLED = 0.6, 0.97  # the least likeness of a link, and one that no other warp would beat
+_SAME_SYMBOL, _TINY = 0.985, 40**2
 _THROUGHOUT = 0.5  # the least agreement in every spot, for a firm link
 _BLOCK, _CHUNK, _FEW = 4000, 50, 200
 _ROUNDS = 4
@@ -113,7 +115,16 @@ def _verify(dataset: Dataset, candidates: Sequence[Candidate], progress: Progres
 
 
 def _compare(tasks: Sequence[_Task]) -> list[Link]:
-    return [_link(c, match(grey_of(one), grey_of(other), c.warp)) for c, one, other in tasks]
+    links = []
+    for pair, *small in tasks:
+        greys = [grey_of(thumbnail) for thumbnail in small]
+        found = match(greys[0], greys[1], pair.warp)
+        # Any two handwritten ones agree, so tiny or simple pictures must agree almost wholly.
+        simple = (grey.size < _TINY or is_symbol(grey) for grey in greys)
+        if _ALIKE <= found.likeness < _SAME_SYMBOL and all(simple):
+            found = Match(pair.warp)
+        links.append(_link(pair, found))
+    return links
 
 
 def _link(pair: Candidate, found: Match) -> Link:

@@ -23,7 +23,7 @@ def copy_likeness(copy: Pixels, kept: Pixels, warp: Matrix) -> float:
     slack = _EDGE_SLACK[int(resized)]
     copy = images.resize(copy, *np.minimum(spans, copy.shape[1::-1]).round().astype(int))
     grey = to_grey(copy)
-    if not _trimmed(warp) and _is_symbol(to_grey(kept)):
+    if not _trimmed(warp) and is_symbol(to_grey(kept)):
         return 0.0
     # Most copies are whole, and their exact warp is better than any estimate.
     whole = np.abs(warp - warp.round()).max() < 0.01
@@ -71,7 +71,7 @@ def _trimmed(warp: Matrix) -> bool:
     return abs(warp[0, 1]) + abs(warp[1, 0]) < 0.02 and -0.01 < cuts.min() <= cuts.max() < 0.12
 
 
-def _is_symbol(grey: Array) -> bool:
+def is_symbol(grey: Array) -> bool:
     """A simple shape in a few flat tones is another when turned: 6 and 9, or two arrows."""
     steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     edges = steps > 0.15 * np.ptp(grey)
