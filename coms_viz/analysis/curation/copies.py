@@ -20,7 +20,7 @@ from coms_viz.progress import Progress, silent
 _NEARLY_SAME = 0.85  # the likeness of thumbnails from which the pictures themselves are compared
 _CROWD, _LARGE_CROWD, _CROWD_SHARE = 10, 40, 0.1
 _WHOLE_CLASS = 0.9
-_FEW = 40
+_SMALL_FAMILY, _FEW = 8, 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,19 +107,21 @@ def _members(groups: Indices, parts: Indices) -> Indices:
 
 
 def _verdicts(dataset: Dataset, links: Sequence[Link], progress: Progress) -> Iterator[Verdict]:
-    """Only a spanning forest of the links is followed, so a long burst costs linear time."""
-    sets, trees = DisjointSet(range(len(dataset.items))), defaultdict(list)
-    close = [k for k in links if k.firm and k.likeness >= _NEARLY_SAME and sets.merge(*k[:2])]
-    for link in close:
-        trees[sets[link.first]].append(link)
-    if not trees:
+    """In a large family only a spanning tree of the links is followed, which takes linear time."""
+    close = [link for link in links if link.firm and link.likeness >= _NEARLY_SAME]
+    if not close:
         return
+    sets, followed = DisjointSet(range(len(dataset.items))), defaultdict(list)
+    spanning = [sets.merge(link.first, link.second) for link in close]
+    for link, needed in zip(close, spanning, strict=True):
+        if needed or sets.subset_size(link.first) <= _SMALL_FAMILY:
+            followed[sets[link.first]].append(link)
     facts = picture_facts(dataset, progress)
     areas, families = facts["width"] * facts["height"], []
-    for root, tree in trees.items():
+    for root, own_links in followed.items():
         own = sorted(sets.subset(root))
         families.append(
-            Family({n: dataset.items[n] for n in own}, {n: areas[n] for n in own}, tree)
+            Family({n: dataset.items[n] for n in own}, {n: areas[n] for n in own}, own_links)
         )
     chunks = (
         workers.map_chunks(judge, families, 4, lambda _: [])

@@ -18,7 +18,7 @@ Verdict = tuple[int, int, float]  # a copy, the picture kept, and their likeness
 
 @dataclass(frozen=True)
 class Family:
-    """Pictures joined by a tree of links."""
+    """Pictures joined by links."""
 
     items: Mapping[int, Item]
     pixels: Mapping[int, float]  # each one's full area
@@ -66,10 +66,13 @@ def _judge(family: Family) -> list[Verdict]:
         if kept not in free:
             continue
         free.remove(kept)
+        tried: set[int] = set()
         taken, back = [kept], np.linalg.inv(placed[kept])
         for number in taken:
-            for other in sorted(towards[number].keys() & free):
-                if likeness := copy_likeness(picture(other), picture(kept), back @ placed[other]):
+            for other in sorted(towards[number].keys() & free - tried):
+                tried.add(other)
+                warp = towards[kept].get(other, back @ placed[other])
+                if likeness := copy_likeness(picture(other), picture(kept), warp):
                     verdicts.append((other, kept, likeness))
                     taken.append(other)
                     free.remove(other)
