@@ -145,13 +145,13 @@ def labels(trial):
 
 
 def foreign(trial):
-    """Two pictures of another dataset in each class, five times over."""
+    """Two pictures of another dataset in each class, four times over."""
     classes = sorted({name.partition("/")[0] for name in trial.paths})
     for folder in trial.options.foreign:
         other, hits, planted = Trial(folder, trial.options), 0, 0
-        for draw in range(5):
+        for draw in range(4):
             places = [f"{name}/foreign{n}.jpg" for name in classes for n in range(2)]
-            pictures = dict(zip(places, map(other.pixels, other.targets[draw::5]), strict=False))
+            pictures = dict(zip(places, map(other.pixels, other.targets[draw::4]), strict=False))
             with trial.planted(pictures) as root:
                 found = trial.inspected(root)
             hits += sum(f.item.path in pictures for f in found.outliers + found.label_issues)

@@ -24,29 +24,31 @@ from coms_viz.pipeline.presets import PRESETS
 from tests import altered, synthetic
 from tests.pictures import PHOTOS, encode, load_corpus, photo, small_dataset, write_folder
 
-RANDOM = np.random.default_rng(0)
-CLUSTERED = (
-    RANDOM.normal(size=(60, 32)).repeat(100, axis=0) + 0.6 * RANDOM.normal(size=(6000, 32))
-).astype(np.float32)
+
+@pytest.fixture(scope="module")
+def clustered():
+    random = np.random.default_rng(0)
+    centres = random.normal(size=(60, 32)).repeat(100, axis=0)
+    return (centres + 0.6 * random.normal(size=centres.shape)).astype(np.float32)
 
 
 def inspected(location):
     return inspect(open_dataset(location), load_corpus(location))
 
 
-def test_neighbours_are_exact_and_never_hold_all_pairs():
+def test_neighbours_are_exact_and_never_hold_all_pairs(clustered):
     tracemalloc.start()
-    found, gaps = nearest(CLUSTERED, 4)
+    found, gaps = nearest(clustered, 4)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 6000**2 * 4 / 3
-    expected = cdist(CLUSTERED[::50], CLUSTERED, "sqeuclidean")
+    expected = cdist(clustered[::50], clustered, "sqeuclidean")
     assert np.array_equal(found[::50], np.argsort(expected, axis=1)[:, 1:5])
     np.testing.assert_allclose(gaps[::50], np.sort(expected, axis=1)[:, 1:5], rtol=1e-3)
 
 
-def test_the_cell_search_finds_nearly_the_same_neighbours():
-    assert np.mean(nearest(CLUSTERED, 3, limit=100)[0] == nearest(CLUSTERED, 3)[0]) > 0.97
+def test_the_cell_search_finds_nearly_the_same_neighbours(clustered):
+    assert np.mean(nearest(clustered, 3, limit=100)[0] == nearest(clustered, 3)[0]) > 0.97
 
 
 def test_the_forest_finds_planted_pairs_but_none_within_a_group():
