@@ -9,8 +9,8 @@ from coms_viz.analysis.evaluation.splits import (
     DEFAULT_FOLDS,
     Plan,
     Protocol,
-    _only_learned,
     make_plan,
+    only_learned,
 )
 from coms_viz.arrays import Indices
 from coms_viz.data.dataset import Skipped
@@ -48,7 +48,7 @@ def plan_by(
         copied = np.isin(plain.groups, plain.groups[test])
         withheld |= used & copied & ~test
         masks.append((used & ~copied, test))
-    masks, unlearned = _only_learned(corpus, corpus.labels, masks)
+    masks, unlearned = only_learned(corpus, corpus.labels, masks)
     if not masks or any(corpus.members[train].any(axis=0).sum() < 2 for train, _ in masks):
         raise InputError(
             f"With a group of '{column.name}' held out, too few classes are left to learn from."

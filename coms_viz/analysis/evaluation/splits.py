@@ -19,7 +19,7 @@ DEFAULT_FOLDS, DEFAULT_SPLITS, TEST_SHARE = 5, 3, 0.2
 
 @dataclass(frozen=True)
 class Protocol:
-    """With nothing set: the dataset's own train and test folders, or else 5 folds."""
+    """With nothing set: the dataset's own split, or else 5 folds."""
 
     train_per_class: int | None = None
     test_per_class: int | None = None
@@ -78,11 +78,11 @@ def make_plan(
     sides = np.array([item.side or "" for item in corpus.items])
     own = [used & (sides == side) for side in ("train", "test")]
     if not protocol.is_random and protocol.folds is None and all(side.any() for side in own):
-        masks, description = [(own[0], own[1])], "the dataset's own train and test folders"
+        masks, description = [(own[0], own[1])], "the dataset's own split"
         leaks = np.isin(copies.group[own[1]], copies.group[own[0]]).sum()
         if leaks:
             notes.append(
-                f"Test images with a look-alike or a copy in the training folder: {leaks}."
+                f"Test images with a look-alike or a copy in the training set: {leaks}."
                 " They flatter the score."
             )
     else:
@@ -99,7 +99,7 @@ def make_plan(
             )
     if left_out:
         notes.append(f"Left out, as their class is unknown or has one picture: {len(left_out)}.")
-    masks, unlearned = _only_learned(corpus, strata, masks)
+    masks, unlearned = only_learned(corpus, strata, masks)
     if unlearned:
         names = listed(sorted({item.labels[0] for item in unlearned}))
         notes.append(
@@ -118,7 +118,7 @@ def split_groups(corpus: Corpus, progress: Progress) -> Indices:
     return part_whole_classes(corpus, find_copies(corpus, progress))[0]
 
 
-def _only_learned(
+def only_learned(
     corpus: Corpus, strata: Indices, masks: list[tuple[Mask, Mask]]
 ) -> tuple[list[tuple[Mask, Mask]], list[Item]]:
     """The splits without test items whose class they do not train, and those thus never tested."""
