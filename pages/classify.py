@@ -10,17 +10,14 @@ from coms_viz.ui.widgets import controls
 shell.ensure()
 tabs = {
     "confusion": "Confusions",
-    "methods": "Compare methods",
     "classes": "By class",
-    "mistakes": "Mistakes",
-    "fusion": "Fusion weight",
     "why": "Why this class?",
     "batch": "Label new images",
 }
 tab = shell.heading("Classify", view.Classify.results, tabs)
 with st.container(horizontal=True, vertical_alignment="center"):
     summary = st.container(gap=None)
-    method = {"fusion": "posterior", "methods": "coms"}.get(tab) or controls.select(
+    method = controls.select(
         "Method",
         view.Classify.method,
         experiments.METHOD_TITLES,
@@ -40,14 +37,8 @@ with summary:
 match tab:
     case "confusion":
         classify.confusion(experiment, result)
-    case "methods":
-        classify.comparison(experiment, preset, choices)
     case "classes":
         classify.per_class(experiment, result)
-    case "mistakes":
-        classify.mistakes(experiment, result, choices)
-    case "fusion":
-        classify.fusion(result)
     case "why":
         predict.why(experiment, setup)
     case "batch":

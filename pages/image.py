@@ -4,45 +4,46 @@ import streamlit as st
 
 from coms_viz.copula.goodness import compare_families
 from coms_viz.ui import jobs, shell, view
-from coms_viz.ui.inputs import context, pairs, photos
-from coms_viz.ui.sections import fit, image
-from coms_viz.ui.widgets import controls
+from coms_viz.ui.inputs import photos, presets
+from coms_viz.ui.sections import fit, image, sample
+from coms_viz.ui.widgets import controls, words
 from coms_viz.ui.widgets.selection import Selection
 
 shell.ensure()
-with (top := st.container(horizontal=True, vertical_alignment="center")):
-    st.title("Image", anchor=False, width="stretch")
-    photos.picker()
-preset = context.preset()
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("coms-viz", anchor=False, width="content")
+    words.note("See how a photo becomes a probability distribution.")
+    photos.drop_zone()
+    photos.browser()
+    presets.for_photo()
+preset = presets.current()
 pick = photos.current()
 photos.companions(pick)
 photo = pick.photo(preset)
-with top:
-    pair = pairs.selectors(photo.names)
-    st.button("Most dependent pair", on_click=pairs.choose, args=(photo.most_dependent,))
-
 selection = Selection.of("points", (pick.item, pick.frame, preset.extractor), len(photo.shown))
-image.overview(photo, pair, selection)
-views = {
-    "points": "The pair's points",
+pair = image.overview(photo, selection)
+tabs = {
+    "points": "From photo to copula",
     "marginals": "Marginals",
     "surfaces": "Surfaces",
-    "meaning": "What the dimensions mean",
+    "meaning": "All pairs",
     "fit": "Is it Gaussian?",
 }
-match controls.tabs(view.Image.view, views):
+with st.container(horizontal=True, vertical_alignment="center"):
+    tab = controls.tabs(view.Image.view, tabs)
+    image.tools(photo, pair, selection)
+
+match tab:
     case "points":
-        image.points(photo, pair, selection)
+        image.path(photo, pair, selection)
     case "marginals":
         image.marginal_views(photo, pair)
     case "surfaces":
-        image.surface_views(photo, pair)
+        sample.surface_views(photo, pair, image.BELOW + 15)
     case "meaning":
-        image.meaning(photo, pair)
+        image.all_pairs(photo, pair)
     case "fit":
         comparison = jobs.result(
-            "families",
-            (selection.subject, pair),
-            lambda _: compare_families(photo.values(pair)),
+            "families", (photo, pair), lambda _: compare_families(photo.values(pair))
         )
-        fit.goodness(comparison, [photo.names[dimension] for dimension in pair], 245)
+        fit.goodness(comparison, photo.named(pair), image.BELOW + 15)

@@ -10,7 +10,6 @@ shell.ensure()
 views = {
     "example": ("Like this one", search.by_example),
     "concept": ("Showing a concept", search.by_concept),
-    "precision": ("How good is the ranking?", search.precision),
 }
 with st.container(horizontal=True, vertical_alignment="center"):
     tab = shell.heading(

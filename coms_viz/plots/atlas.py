@@ -1,34 +1,31 @@
-"""The map of a dataset."""
+"""The map of a dataset. The browser lays thumbnails and names on it, as many as fit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-import cv2
 import numpy as np
 import plotly.graph_objects as go
 
-from coms_viz.arrays import Indices, Matrix
+from coms_viz.arrays import Indices, Matrix, Pixels
 from coms_viz.data import images
 from coms_viz.plots import style
+from coms_viz.signatures.kernels import squared_distances
 
-TILES = (13, 8)  # thumbnails across and down
 _WEBGL_FROM, _LEGEND_MOST = 3000, 12
+_TILE, _SHEET = 96, 16  # a tile's side in pixels, and a sheet's in tiles
 
 
-def tile(thumbnail: bytes, colour: str) -> str:
-    """A square thumbnail framed in its group's colour."""
-    pixels = images.decode(thumbnail).pixels
-    side = min(pixels.shape[:2])
-    square = images.resize(
-        cv2.getRectSubPix(
-            pixels, (side, side), ((pixels.shape[1] - 1) / 2, (pixels.shape[0] - 1) / 2)
-        ),
-        56,
-        56,
-    )
-    framed = cv2.copyMakeBorder(
-        square, 4, 4, 4, 4, cv2.BORDER_CONSTANT, value=tuple(bytes.fromhex(colour[1:]))
-    )
-    return style.data_uri(images.jpeg(framed))
+def sheets(thumbnails: Sequence[bytes | None]) -> list[bytes]:
+    """The thumbnails as square tiles, row by row, on as many JPEGs as they need."""
+    found = []
+    for start in range(0, len(thumbnails), _SHEET**2):
+        some = thumbnails[start : start + _SHEET**2]
+        tiles = np.zeros((-(-len(some) // _SHEET), _SHEET, _TILE, _TILE, 3), np.uint8)
+        for slot, thumbnail in enumerate(some):
+            tiles[divmod(slot, _SHEET)] = (
+                _square(images.decode(thumbnail).pixels) if thumbnail else 128
+            )
+        found.append(images.jpeg(tiles.swapaxes(1, 2).reshape(-1, _SHEET * _TILE, 3), 80))
+    return found
 
 
 def atlas(
@@ -36,9 +33,14 @@ def atlas(
     groups: Indices,
     names: Sequence[str],
     colours: Sequence[str],
-    pictures: Mapping[int, bytes | None],
+    tiled: Indices,
+    *,
+    named: bool,
 ) -> go.Figure:
-    """One trace holds every item, so that a point's number is its row."""
+    """One trace holds every item, so that a point's number is its row.
+
+    `tiled` are the rows on the sheets. With `named`, each group is named where it is densest.
+    """
     steps = [
         [edge / len(colours), colour]
         for index, colour in enumerate(colours)
@@ -57,33 +59,51 @@ def atlas(
         for name, colour in zip(names, colours, strict=True)
         if len(names) <= _LEGEND_MOST
     ]
-    tiles = [
+    labels = [
         {
-            "name": str(row),
-            "source": tile(picture, colours[groups[row]]),
-            "x": float(places[row, 0]),
-            "y": float(places[row, 1]),
+            "text": style.text(names[group]),
+            "x": x,
+            "y": y,
+            "bordercolor": colours[group],
+            "bgcolor": style.PAPER,
         }
-        | {
-            "sizex": 0.85 / TILES[0],
-            "sizey": 0.85 / TILES[1],
-            "xref": "x",
-            "yref": "y",
-            "xanchor": "center",
-            "yanchor": "middle",
-        }
-        for row, picture in pictures.items()
-        if picture
+        for group, x, y in (_hearts(places, groups) if named else ())
     ]
+    x, y = places[tiled].astype(float).round(4).T.tolist()
+    furniture = {"rows": tiled.tolist(), "x": x, "y": y, "groups": groups[tiled].tolist()}
+    furniture |= {
+        "names": names,
+        "colours": colours,
+        "labels": labels,
+        "highlight": style.HIGHLIGHT,
+    }
     hidden = {"visible": False, "range": [-0.06, 1.06], "fixedrange": False}
     kind = "scattergl" if len(places) > _WEBGL_FROM else "scatter"
     legend = style.LEGEND["legend"] | {"itemclick": False, "itemdoubleclick": False}
     return style.figure(
         [points | {"type": kind, "showlegend": False}, *keys],
-        images=tiles,
+        meta=furniture,
         xaxis=hidden,
         yaxis=hidden,
         dragmode="lasso",
+        hoverdistance=40,
         showlegend=True,
         legend=legend,
     )
+
+
+def _hearts(places: Matrix, groups: Indices) -> list[tuple[int, float, float]]:
+    """The place of the member with the nearest fellows, the largest group first."""
+    shown, found = np.isfinite(places[:, 0]), []
+    sizes = np.bincount(groups[shown])
+    for group in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist():
+        own = places[shown & (groups == group)][:: -(-sizes[group] // 200)]
+        reach = np.quantile(squared_distances(own, own), 0.4, axis=1)
+        found.append((group, *own[reach.argmin()].tolist()))
+    return found
+
+
+def _square(pixels: Pixels) -> Pixels:
+    side = min(pixels.shape[:2])
+    top, left = ((length - side) // 2 for length in pixels.shape[:2])
+    return images.resize(pixels[top : top + side, left : left + side], _TILE, _TILE)

@@ -1,6 +1,7 @@
 """The COMS paper's Figure 1: each class's copula, on shared scales."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 
 import plotly.graph_objects as go
 
@@ -13,13 +14,15 @@ ROW_HEIGHT = 262
 _HEADER = 30
 
 
-def shape(count: int) -> tuple[int, int]:
+def shape(count: int, narrow: bool = False) -> tuple[int, int]:
     """Rows and columns."""
+    if narrow:
+        return count, 1
     return (1, max(count, 2)) if count <= 3 else (2, -(-count // 2))
 
 
-def height(count: int) -> int:
-    return _HEADER + (2 * ROW_HEIGHT if count > 3 else 360)
+def height(count: int, narrow: bool = False) -> int:
+    return _HEADER + ROW_HEIGHT * (count if narrow else 2)
 
 
 def figure_one(
@@ -29,14 +32,17 @@ def figure_one(
     classes: Sequence[str],
     *,
     joint: bool = False,
+    narrow: bool = False,
 ) -> go.Figure:
     """`names` are the two dimensions', and `classes` all of the dataset's."""
-    rows, columns = shape(len(panels))
+    rows, columns = shape(len(panels), narrow)
     grids = [panel.joint if joint else panel.pdf for panel in panels]
     span = surfaces.heights(grids) if joint else surfaces.copula_heights(grids)
     shades = span if joint else surfaces.copula_shades(grids)
     tallest = 1.05 * max(curve.density.max() for panel in panels for curve in panel.marginals)
-    size = 1.1 if columns == 3 and rows == 2 else 0.84  # what fits a panel of that shape
+    size = (
+        0.6 if rows == 1 < columns else 0.84 if columns == 4 else 1.05
+    )  # what fits a panel of that shape
     letters = "xy" if joint else "uv"
     traces: list[Spec] = []
     layout: Spec = {"annotations": [], "images": []}
@@ -51,7 +57,7 @@ def figure_one(
         scene = f"scene{index + 1 if index else ''}"
         traces.append(surfaces.surface_trace(grid, span, shades) | {"scene": scene})
         layout[scene] = surfaces.scene(letters, span, unit=not joint) | {
-            "domain": {"x": across(0, 0.72), "y": up(0.19, 0.9)}
+            "domain": {"x": across(0, 0.72), "y": up(0.21, 0.86)}
         }
         for side in ("xaxis", "yaxis"):
             layout[scene][side]["showticklabels"] = (
@@ -73,7 +79,9 @@ def figure_one(
             traces.append(style.line(curve.at, curve.density, colour, 1.6) | place)
         layout |= axes
         dot = f'<span style="color:{style.class_colour(panel.name, classes)}">●</span>'
-        name = style.text(panel.name if len(panel.name) <= 22 else panel.name[:21] + "…")
+        name = "<br>".join(map(style.text, wrap(panel.name, 110 // max(columns, 3))))
+        images = f"{panel.count:,} image" + "s" * (panel.count > 1)
+        count = f'<span style="color:{style.MUTED}">{images}</span>'
         small: Spec = {
             "font": {"size": 11, "color": style.MUTED},
             "xanchor": "left",
@@ -82,12 +90,13 @@ def figure_one(
         }
         layout["annotations"] += [
             style.note(
-                f"{dot} <b>{name}</b>  ρ = {style.signed(panel.rho)}",
+                f"{dot} <b>{name}</b><br>ρ = {style.signed(panel.rho)}  {count}",
                 *across(0),
-                *up(0.97),
+                *up(0.99),
                 xanchor="left",
                 yanchor="top",
                 font={"size": 14},
+                align="left",
             ),
             style.note("CDF", *across(0.73), *up(0.8), **small),
             style.note("marginals", *across(0.73), *up(0.44), **small),
@@ -95,23 +104,23 @@ def figure_one(
         layout["images"] += [
             {
                 "source": style.data_uri(picture),
-                "x": across(0.02 + 0.232 * slot)[0],
-                "y": up(0.185)[0],
+                "x": across(0.01 + 0.315 * slot)[0],
+                "y": up(0.21)[0],
             }
             | {
                 "xref": "paper",
                 "yref": "paper",
-                "sizex": 0.222 / columns,
-                "sizey": 0.165 / rows,
-                "sizing": "fill",
+                "sizex": 0.3 / columns,
+                "sizey": 0.185 / rows,
+                "sizing": "contain",
             }
-            for slot, picture in enumerate(pictures)
+            for slot, picture in enumerate(pictures[:3])
             if picture
         ]
     x, y = (
         f'<span style="color:{colour}">{name}</span>'
         for name, colour in zip(names, (style.BLUE, style.ORANGE), strict=True)
     )
-    kind = "Joint density" if joint else "Gaussian copula PDF"
-    title = f"{kind} of {x} ({letters[0]}) and {y} ({letters[1]})"
+    kind = "Joint density" if joint else "Each class's copula"
+    title = f"{kind}: {x} ({letters[0]}) and {y} ({letters[1]})"
     return style.figure(traces, title, margin={"l": 10, "r": 2, "t": _HEADER, "b": 4}, **layout)

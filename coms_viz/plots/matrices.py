@@ -32,6 +32,15 @@ def reach(*matrices: Matrix) -> float:
     )
 
 
+def _by_dimension(kind: str, plain: str, faces: bool) -> Spec:
+    """The browser makes the tooltip of such cells, with each dimension's name and picture."""
+    return (
+        {"meta": kind, "hoverinfo": "none"}
+        if faces
+        else {"hovertemplate": f"{plain}<extra></extra>"}
+    )
+
+
 def _ring(column: float, row: float, radius: float) -> Spec:
     corners = {"x0": column - radius, "x1": column + radius, "y0": row - radius, "y1": row + radius}
     return {"type": "rect", **corners, "line": {"color": style.HIGHLIGHT, "width": 2}}
@@ -44,20 +53,18 @@ def correlations(
     limit: float | None = None,
     chosen: tuple[int, int] | None = None,
     signed: bool = True,
-    bare: bool = False,
+    faces: bool = True,
 ) -> go.Figure:
-    """The diagonal, always 1, is left blank. `bare` leaves out the axes and the colour bar."""
+    """The diagonal, always 1, is left blank. `faces` says that these are the page's dimensions."""
     limit = limit or reach(matrix)
     values = np.where(np.eye(len(matrix), dtype=bool), np.nan, matrix)
-    cells = heat(
-        values, -limit if signed else 0, limit, x0=1, y0=1, hoverongaps=False, showscale=not bare
-    )
+    cells = heat(values, -limit if signed else 0, limit, x0=1, y0=1, hoverongaps=False)
     span, square = (
         (0.5, len(matrix) + 0.5),
-        {"showgrid": False, "constrain": "domain", "nticks": 5, "visible": not bare},
+        {"showgrid": False, "constrain": "domain", "nticks": 5},
     )
     return style.figure(
-        [cells | {"hovertemplate": "dimensions %{x} and %{y}: %{z:.2f}<extra></extra>"}],
+        [cells | _by_dimension("pairs", "dimensions %{x} and %{y}: %{z:.2f}", faces)],
         title,
         xaxis=style.axis("dimension", span, **square),
         yaxis=style.axis("dimension", span[::-1], scaleanchor="x", **square),
@@ -74,8 +81,8 @@ def meda(
     return style.figure(
         [
             cells
+            | _by_dimension("bins", "", True)
             | {
-                "hovertemplate": "dimension %{x}, bin %{y}: %{z:.1%}<extra></extra>",
                 "colorbar": style.colour_bar() | {"tickformat": ".0%"},
             }
         ],

@@ -13,7 +13,7 @@ from coms_viz.features.descriptors import Spots
 from coms_viz.plots import style
 from coms_viz.plots.style import Spec
 
-_FOR, _AGAINST = (255, 140, 0), (30, 110, 255)
+EVIDENCE_KEY = "Bright, outlined parts speak for it; hatched parts against."
 MARK = "#ffe14d"  # shows on most photos, in either theme
 
 
@@ -52,7 +52,7 @@ def keypoints(
     pixels: Pixels, spots: Spots, title: str = "", shades: Vector | None = None
 ) -> go.Figure:
     """Discs sized by scale; `shades`, if given, colour them."""
-    marker: Spec = {"line": {"width": 1, "color": "#14161a"}}
+    marker: Spec = {"line": {"width": 1.3, "color": "#000000"}}
     if shades is not None:
         low, high = np.quantile(shades, [0.02, 0.98]).tolist()
         marker |= {
@@ -63,11 +63,9 @@ def keypoints(
             "colorbar": style.colour_bar(),
         }
     # Charts have a fixed height, so a taller picture is drawn narrower.
-    largest = 36 * min(0.5 * pixels.shape[1] / pixels.shape[0], 1) ** 0.5
+    largest = 30 * min(0.5 * pixels.shape[1] / pixels.shape[0], 1) ** 0.5
     sizes = style.compact(np.clip(np.sqrt(spots.radius) * largest, 4.5, 24))
-    discs = style.dots(
-        np.c_[spots.x, spots.y], MARK, sizes, 0.6 if shades is None else 0.9, marker=marker
-    )
+    discs = style.dots(np.c_[spots.x, spots.y], MARK, sizes, 0.9, marker=marker)
     return over_photo(pixels, [style.linked(discs)], title, dragmode="lasso")
 
 
@@ -88,13 +86,19 @@ def outline(corners: Matrix) -> Spec:
 
 
 def evidence(pixels: Pixels, heat: Matrix, limit: float, title: str = "") -> go.Figure:
-    """Orange for a class and blue against it, over the photo in grey."""
-    small = images.within(pixels, 560)
+    """Light and hatching, not colour: the photo keeps its own, and classes theirs."""
+    small = images.to_area(pixels, 600**2)
     strength = images.resize((heat / max(limit, 1e-12)).astype(np.float32), *small.shape[1::-1])
-    paint = np.where(strength[..., None] > 0, _FOR, _AGAINST)
-    cover = 0.8 * np.minimum(np.abs(strength), 1)[..., None]
-    painted = (30 + 200 * images.grey(small))[..., None] * (1 - cover) + paint * cover
-    return over_photo(painted.astype(np.uint8), title=title)
+    lit = small * (0.5 + 0.5 * np.clip(2.5 * strength, 0, 1))[..., None]
+    rows, columns = np.indices(strength.shape)
+    lit[(strength < -0.4) & ((rows + columns) % 9 < 2)] = 20
+    painted = lit.astype(np.uint8)
+    outlines = cv2.findContours(
+        (strength > 0.4).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE
+    )[0]
+    for shade, width in ((0, 4), (255, 2)):
+        cv2.drawContours(painted, outlines, -1, (shade,) * 3, width, cv2.LINE_AA)
+    return over_photo(painted, title=title)
 
 
 def heat_over(pixels: Pixels, heat: Matrix) -> Pixels:

@@ -16,7 +16,11 @@ Spec: TypeAlias = dict[str, Any]
 # Figures are drawn in the light theme's colours. The chart component swaps in the dark ones.
 INK, MUTED, GRID, PAPER, NEUTRAL = "#1c2230", "#667085", "#e3e6ec", "#fffffe", "#f4f4f2"
 BLUE, ORANGE, GREEN = "#2468c9", "#e06c00", "#00896a"
+_RISING = ("#46206e", "#3b528b", "#21918c", "#5ec962", "#f2dc24")  # after Viridis
 DARK = {
+    _RISING[0]: "#8467cf",
+    _RISING[1]: "#4f86cf",
+    _RISING[2]: "#2aa9a2",
     INK: "#e8ebf2",
     MUTED: "#9aa4b8",
     GRID: "#2b3242",
@@ -27,7 +31,7 @@ DARK = {
     GREEN: "#2fcfa5",
 }
 HIGHLIGHT = "#ff2d87"
-SEQUENTIAL = "Viridis"
+SEQUENTIAL = [[step / 4, colour] for step, colour in enumerate(_RISING)]
 DIVERGING = [[0, BLUE], [0.5, NEUTRAL], [1, ORANGE]]
 AMOUNT = [[0, NEUTRAL], [1, BLUE]]
 # Okabe and Ito's colours, then some of Paul Tol's: safe for colour-blind readers.
@@ -35,7 +39,7 @@ _CLASS_COLOURS = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),
     *("#bbb529", "#8c6bd6", "#999999", "#aa4466", "#44aa99", "#997700"),
 )
-_RISING, _NO_GROUP = ("#5a3d9a", "#31688e", "#21918c", "#5ec962", "#d8c920"), "#b0b0b0"
+_NO_GROUP = "#b0b0b0"
 
 _AXIS = {
     "gridcolor": GRID,

@@ -42,3 +42,9 @@ def release(files: Iterable[UploadedFile]) -> None:
 def server() -> object:
     """What components are registered with. Tests start several in one process."""
     return runtime.get_instance()
+
+
+def serve_picture(jpeg: bytes, name: str) -> str:
+    """An address that holds while the page shows the picture. Browsers cache it, so it is not sent
+    again with every run."""
+    return runtime.get_instance().media_file_mgr.add(jpeg, "image/jpeg", name).lstrip("/")

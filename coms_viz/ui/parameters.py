@@ -13,7 +13,7 @@ import streamlit as st
 T = TypeVar("T")
 N = TypeVar("N", int, float)
 Rectangle = tuple[float, ...]  # left, top, right and bottom, as shares of a picture
-_Slot = tuple[str, str]  # a page, or "" for all pages; and a key
+_Slot = tuple[str, str]  # the pages that share it, or "" for all; and a key
 
 DECLARED: dict[_Slot, "Parameter"] = {}
 
@@ -62,14 +62,14 @@ class Parameter(Generic[T]):
 
 
 class Scope:
-    """Its attributes are parameters: of one page if it names one, and otherwise of all pages."""
+    """Its attributes are parameters: of the pages that it names, and otherwise of all."""
 
     def __init_subclass__(cls, page: str = "", reset_by: Iterable[Parameter] = ()) -> None:
         for name, parameter in vars(cls).items():
             if isinstance(parameter, Parameter):
                 parameter.key, parameter.page = parameter.key or name.replace("_", "-"), page
                 parameter.reset_by += tuple(reset_by)
-                if {(page, parameter.key), ("", parameter.key)} & DECLARED.keys():
+                if (page, parameter.key) in DECLARED:
                     raise TypeError(f"The parameter {parameter.key} is declared twice.")
                 DECLARED[page, parameter.key] = parameter
 
@@ -172,7 +172,7 @@ def publish() -> None:
     session.published = {
         key: text
         for (page, key), text in session.values.items()
-        if text and (page == session.page or (not page and (page, key) in session.shown))
+        if text and _applies(page, key) and (page == session.page or (page, key) in session.shown)
     }
     session.touched = False
     if session.published != st.query_params.to_dict():
@@ -191,7 +191,29 @@ def forget(name: str) -> None:
             DECLARED[slot].set(None)
 
 
-def _declared(key: str) -> Parameter | None:
+def page() -> str:
+    return _session().page
+
+
+def carry(target: str) -> None:
+    """Hand the URL's choices to another page, for an address that has moved there."""
+    for key, text in st.query_params.to_dict().items():
+        if parameter := _declared(key, target):
+            parameter._write(text)
+    touch()
+
+
+def _declared(key: str, on: str = "") -> Parameter | None:
+    """A page's own parameter hides one of all pages that has its key."""
     if key.endswith("-page"):
         return pager(key.removesuffix("-page"))
-    return DECLARED.get((_session().page, key)) or DECLARED.get(("", key))
+    own = (
+        p
+        for (pages, name), p in DECLARED.items()
+        if name == key and (on or page()) in pages.split()
+    )
+    return next(own, DECLARED.get(("", key)))
+
+
+def _applies(pages: str, key: str) -> bool:
+    return (found := _declared(key)) is not None and found.page == pages

@@ -6,12 +6,13 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import Any, Literal
 
 import streamlit as st
 
 from coms_viz.errors import InputError
 from coms_viz.locations import APP_ROOT
-from coms_viz.ui import internals, parameters
+from coms_viz.ui import internals, parameters, view
 from coms_viz.ui.parameters import Text
 from coms_viz.ui.widgets import components, controls
 
@@ -19,18 +20,27 @@ from coms_viz.ui.widgets import components, controls
 @dataclass(frozen=True)
 class Page:
     name: str
-    preset: str | None  # the one that it opens on
+    title: str
+    reads: Literal["signatures", "dataset", "photo", "nothing"] = "signatures"
+    section: str = ""
 
 
 PAGES = (
-    Page("image", "paper"),
-    Page("classes", "paper"),
-    Page("classify", "dense"),
-    Page("inspect", "dense"),
-    Page("search", "dense"),
-    Page("objects", None),
-    Page("learn", "paper"),
+    Page("image", "Image", "photo"),
+    Page("classes", "Classes"),
+    Page("classify", "Classify"),
+    Page("inspect", "Inspect"),
+    Page("search", "Search"),
+    Page("learn", "Learn", "photo"),
+    Page("papers", "COMS, 2013", section="Papers"),
+    Page("objects", "Objects, 2002", "dataset", section="Papers"),
 )
+# Tabs whose addresses are out in the world, by page, key and value; and the papers' tab for each.
+_MOVED = {
+    ("classify", "results", "methods"): "methods",
+    ("classify", "results", "fusion"): "fusion",
+    ("search", "search", "precision"): "precision",
+}
 _run = threading.local()
 
 
@@ -38,22 +48,25 @@ def main() -> None:
     _start_up()
     # An emoji, because Streamlit would fetch a Material icon from the web.
     st.set_page_config("coms-viz", "🌄", layout="wide", initial_sidebar_state=250)
-    pages = [
-        st.Page(_path(p.name), title=p.name.capitalize(), default=p is PAGES[0]) for p in PAGES
-    ]
-    current = st.navigation(pages, position="top")
+    pages = [st.Page(_path(p.name), title=p.title, default=p is PAGES[0]) for p in PAGES]
+    sections: dict[str, list[Any]] = {}
+    for own, entry in zip(PAGES, pages, strict=True):
+        sections.setdefault(own.section, []).append(entry)
+    current = st.navigation(sections, position="top")
     page = PAGES[pages.index(current)]
     components.set_up()
     # These bring in the numerical libraries, which the browser need not wait for.
+    from coms_viz.pipeline.presets import PRESETS
     from coms_viz.plots.markup import TABLE_STYLE
     from coms_viz.ui import jobs, memory
-    from coms_viz.ui.inputs import sidebar, sources
+    from coms_viz.ui.inputs import pairs, presets, sidebar, sources
     from coms_viz.ui.widgets import words
 
     styles = "".join(components.source(path.name) for path in sorted(components.WEB.glob("*.css")))
     st.html(f"<style>{styles}{TABLE_STYLE}</style>")
     parameters.begin(page.name)
-    st.session_state.update({"page-preset": page.preset, "download-names": set()})
+    st.session_state["download-names"] = set()
+    _follow_old_address(page)
     if (target := st.session_state.pop("go-to", page.name)) != page.name:
         st.switch_page(_path(target))
     _run.active = True
@@ -61,12 +74,23 @@ def main() -> None:
         with memory.running(st.session_state.setdefault("tab", secrets.token_hex(8))):
             with st.sidebar:
                 sources.remember_visitor()
-                sidebar.draw(with_preset=page.preset is not None)
+                sidebar.draw(
+                    of_dataset=page.reads in ("signatures", "dataset"),
+                    with_preset=page.reads == "signatures",
+                )
+                described = page.reads in ("signatures", "photo")
+                pairs.show_faces(
+                    presets.adjusted(PRESETS[presets.name()]).extractor if described else None
+                )
             current.run()
     except jobs.Waiting:
         pass
     except InputError as error:
         words.warn(str(error))
+        if str(error).startswith("The images have no classes"):
+            st.page_link(
+                _path("inspect"), label="See them on the map, and name their classes there"
+            )
     finally:
         _run.active = False
         st.session_state.pop("tags", None)
@@ -86,6 +110,15 @@ def heading(title: str, tab: Text, tabs: Mapping[str, str]) -> str:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         st.title(title, anchor=False, width="content")
         return controls.tabs(tab, tabs)
+
+
+def _follow_old_address(page: Page) -> None:
+    for (name, key, value), tab in _MOVED.items():
+        if page.name == name and st.query_params.get(key) == value:
+            parameters.carry("papers")
+            parameters.DECLARED[name, key].set(None)
+            view.Papers.experiment.set(tab)
+            st.switch_page(_path("papers"))
 
 
 def _path(name: str) -> str:

@@ -23,7 +23,7 @@ VIEWS = {
             "points": "normal",
             "marginals": "meda",
             "surfaces": "joint",
-            "meaning": "first-low",
+            "meaning": "correlations",
             "fit": "residuals",
         },
     ),
@@ -42,10 +42,7 @@ VIEWS = {
         "results",
         {
             "confusion": "cell",
-            "methods": "accuracies",
             "classes": "precision-recall",
-            "mistakes": "disagreements",
-            "fusion": "weight-curve",
             "why": "evidence",
         },
     ),
@@ -63,7 +60,16 @@ VIEWS = {
     ),
     "search": (
         "search",
-        {"example": "match-copula", "concept": "ranking", "precision": "map-scores"},
+        {"example": "match", "concept": "ranking"},
+    ),
+    "papers": (
+        "experiment",
+        {
+            "methods": "accuracies",
+            "rivals": "disagreements",
+            "fusion": "weight-curve",
+            "precision": "map-scores",
+        },
     ),
     "objects": ("task", {"find": "region-3", "inside": "lengths", "recognise": "object-confusion"}),
     "learn": (
@@ -137,9 +143,8 @@ def test_every_view_opens_on_a_valid_result(page, tab, small):
 @given(data=st.data())
 def test_no_url_brings_a_traceback(page, small, data):
     key, tabs = VIEWS[page]
-    own, shared = (
-        [key for scope, key in DECLARED if scope == wanted] for wanted in (page, view.App.data.page)
-    )
+    own = [key for pages, key in DECLARED if page in pages.split()]
+    shared = [key for pages, key in DECLARED if pages == view.App.data.page]
     names = st.sampled_from(shared + 3 * own + ["matches-page", "selection-page"])
     parameters = data.draw(st.dictionaries(names, st.sampled_from(VALUES), min_size=4, max_size=12))
     app = App(page, **parameters | {key: data.draw(st.sampled_from(list(tabs))), "methods": "coms"})
@@ -150,7 +155,7 @@ def test_no_url_brings_a_traceback(page, small, data):
 
 @pytest.mark.parametrize("page", ["image", "classes"])
 def test_dense_has_named_dimensions(page, small):
-    app = App(page, preset="dense", x=65, y=69)
+    app = App(page, preset="dense", x=61, y=69)
     assert all(name in str(app.charts) for name in ("lightness", "height in the photo"))
 
 
@@ -161,17 +166,23 @@ def test_the_image_page_draws_the_library_s_copula():
     assert numbers(surface["z"]).reshape(29, 29)[14, 14] == pytest.approx(
         (1 - rho**2) ** -0.5, abs=1e-4
     )
-    next(button for button in app.at.button if button.label == "Most dependent pair").click()
-    assert "ρ = −0.7" in app.run().charts["normal"]["layout"]["title"]["text"]
 
 
-def test_pages_open_on_their_own_preset_until_one_is_chosen(small):
+def test_the_home_page_opens_on_a_visible_dependence_and_says_it():
+    rho = re.search(r"In this photo, patches that are .* \(ρ = −?([\d.]+)\)", App().text)[1]
+    assert float(rho) >= 0.5
+
+
+def test_the_dataset_s_preset_and_a_photo_s_leave_each_other_alone(small):
     def shown(app, page):
         app.at.switch_page(f"pages/{page}.py")
         return app.run().at.session_state["widget-preset"]
 
+    app = App(preset="dense", bins=4)
+    assert "patches" in app.charts["keypoints"]["layout"]["title"]["text"]
+    assert "preset" not in App("search").at.query_params
     app = App("classes")
-    assert (shown(app, "classes"), shown(app, "classify")) == ("paper", "dense")
+    assert (shown(app, "classes"), shown(app, "classify")) == ("dense", "dense")
     app.at.button_group(key="widget-preset").set_value("paper")
     assert (shown(app.run(), "search"), shown(app, "inspect")) == ("paper", "paper")
 

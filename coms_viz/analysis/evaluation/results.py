@@ -16,6 +16,8 @@ from coms_viz.pipeline.corpus import parts_of
 from coms_viz.signatures import fusion
 from coms_viz.signatures.calibration import log_probabilities
 
+_SCANNED = 12
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
@@ -105,11 +107,24 @@ class Result:
         )
 
     @cached_property
-    def worst_confusion(self) -> tuple[int, int]:
-        """The true and predicted class of the commonest mistake."""
+    def worst_confusions(self) -> list[tuple[int, int]]:
+        """The true and predicted class of each kind of mistake, the commonest first."""
         errors = self.confusion - np.diag(np.diagonal(self.confusion))
-        true, predicted = np.unravel_index(errors.argmax(), errors.shape)
-        return int(true), int(predicted)
+        cells = np.argsort(-errors, axis=None, kind="stable")[: np.count_nonzero(errors)]
+        return [divmod(cell, len(errors)) for cell in cells.tolist()]
+
+    @cached_property
+    def confusion_order(self) -> list[int]:
+        """The classes; if there are many, with those that are confused side by side."""
+        if len(self.classes) <= _SCANNED:
+            return list(range(len(self.classes)))
+        from scipy.cluster import hierarchy
+
+        shares = self.confusion / np.maximum(self.confusion.sum(axis=1, keepdims=True), 1)
+        apart = 2 - (shares + shares.T)[np.triu_indices(len(shares), 1)]
+        return hierarchy.leaves_list(
+            hierarchy.linkage(apart, "average", optimal_ordering=True)
+        ).tolist()
 
     @cached_property
     def average_precisions(self) -> Vector:
@@ -147,12 +162,17 @@ class Result:
     def curve(self, label: int) -> tuple[Vector, Vector]:
         return precision_recall(self.scores[:, label], self.members[:, label])
 
-    def trials(self, true: int, predicted: int) -> Indices:
-        """The trials in a cell of the confusion matrix, the most confident first."""
-        return self._confident((self.truth == true) & (self.predicted == predicted))
-
-    def mistakes(self) -> Indices:
-        return self._confident(self.truth != self.predicted)
+    def trials(self, true: int | None, predicted: int | None) -> Indices:
+        """A cell of the confusion matrix, or the mistakes of a row, a column or all."""
+        chosen = (
+            self.truth != self.predicted
+            if None in (true, predicted)
+            else np.ones(len(self.truth), bool)
+        )
+        for classes, wanted in ((self.truth, true), (self.predicted, predicted)):
+            chosen &= wanted is None or classes == wanted
+        trials = np.flatnonzero(chosen)
+        return trials[np.argsort(-self.confidence[trials], kind="stable")]
 
     def disagreements(self, other: "Result") -> list[tuple[int, int]]:
         """The trials, here and there, in which two methods gave an item different classes."""
@@ -192,10 +212,6 @@ class Result:
             for label, name in enumerate(self.classes)
             if tested[label]
         ]
-
-    def _confident(self, chosen: Mask) -> Indices:
-        trials = np.flatnonzero(chosen)
-        return trials[np.argsort(-self.confidence[trials], kind="stable")]
 
     def _paired(self, other: "Result") -> list[tuple[int, int]]:
         theirs = other._trial_of

@@ -1,6 +1,5 @@
 """What every page starts from: the chosen dataset and preset, and the signatures of the two."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,16 +8,11 @@ import streamlit as st
 from coms_viz.data.dataset import Dataset
 from coms_viz.data.exports import outcome_rows
 from coms_viz.data.text import some
-from coms_viz.errors import InputError
-from coms_viz.features.detectors import DETECTORS
-from coms_viz.features.keypoints import DESCRIPTORS, Keypoints
 from coms_viz.pipeline.corpus import Corpus, coms_recipe
 from coms_viz.pipeline.matrix import Recipe, SignatureMatrix, signature_matrices
-from coms_viz.pipeline.presets import PRESETS, Preset
-from coms_viz.progress import Progress
-from coms_viz.signatures.meda import BINNINGS
+from coms_viz.pipeline.presets import Preset
 from coms_viz.ui import jobs
-from coms_viz.ui.inputs import labels, sources
+from coms_viz.ui.inputs import labels, presets, sources
 from coms_viz.ui.memory import remembered
 from coms_viz.ui.view import App
 from coms_viz.ui.widgets import words
@@ -33,64 +27,8 @@ def dataset() -> Dataset:
     return labels.applied(sources.with_shots(source()))
 
 
-def preset_name() -> str:
-    return App.preset.among(PRESETS, st.session_state.get("page-preset"))
-
-
 def preset() -> Preset:
-    """The chosen preset with the visitor's adjustments, ready for use."""
-    return ready(adjusted(PRESETS[preset_name()]))
-
-
-def adjusted(base: Preset) -> Preset:
-    extractor, coms = base.extractor, base.coms
-    if isinstance(extractor, Keypoints):
-        extractor = Keypoints.of(
-            App.detector.among(DETECTORS, extractor.detector),
-            App.descriptor.among(DESCRIPTORS, extractor.descriptor),
-            App.keypoints.get(extractor.count),
-        )
-    coms = replace(
-        coms,
-        bins=App.bins.get(coms.bins),
-        binning=App.binning.among(BINNINGS, coms.binning),  # type: ignore[arg-type]
-        margins=App.margins.among(("kde", "rank"), coms.margins),  # type: ignore[arg-type]
-    )
-    return replace(base, extractor=extractor, coms=coms)
-
-
-def drop_adjustments() -> None:
-    for parameter in (
-        App.detector,
-        App.descriptor,
-        App.keypoints,
-        App.bins,
-        App.binning,
-        App.margins,
-    ):
-        parameter.set(None)
-
-
-def ready(chosen: Preset) -> Preset:
-    """If the preset has something to announce, such as a download, wait for the visitor's word."""
-    notice = chosen.extractor.notice()
-    agreed = st.session_state.setdefault("agreed", set())
-    if notice and chosen.name not in agreed:
-        st.info(words.literal(notice))
-        st.button("Go ahead", type="primary", on_click=agreed.add, args=(chosen.name,))
-        raise jobs.Waiting
-    if notice:
-
-        def prepare(progress: Progress) -> bool:
-            chosen.extractor.prepare(progress)
-            return True
-
-        try:
-            jobs.result(f"prepare-{chosen.name}", chosen.extractor, prepare)
-        except InputError:
-            agreed.discard(chosen.name)
-            raise
-    return chosen
+    return presets.current()
 
 
 def matrix(

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
@@ -23,6 +24,7 @@ from coms_viz.ui.view import Picture
 from coms_viz.ui.widgets import charts, controls, gallery, words
 
 FIRST_PHOTO = "sample/city/city6.jpg"
+_FEW = 14
 _TRIED = 20  # items looked through for one that can be read
 
 
@@ -105,25 +107,51 @@ def choose(picture: Picture, reference: str) -> None:
 
 def picker(picture: Picture = view.PHOTO, noun: str = "photo", *, examples: bool = False) -> None:
     """A button that opens thumbnails, and an uploader. Call it in a horizontal container."""
-    key = picture.reference.key
-    with controls.popover(
-        f"Choose {noun}", f"picker-{key}", icon=":material/photo_library:"
-    ) as opened:
+    browser(picture, noun, examples=examples)
+    with st.container(width="content"):
+        receive = partial(_receive, picture)
+        sources.uploader(
+            f"Upload {noun}",
+            picture.reference.key,
+            receive,
+            label_visibility="collapsed",
+            width=100,
+        )
+
+
+def browser(picture: Picture = view.PHOTO, noun: str = "photo", *, examples: bool = False) -> None:
+    name = f"picker-{picture.reference.key}"
+    with controls.popover(f"Choose {noun}", name, icon=":material/photo_library:") as opened:
         if opened:
             with st.container(width=620):
                 _browse(picture, examples)
 
+
+def drop_zone() -> None:
+    """A few loose photos stay on this page. A folder, a zip or a heap becomes the dataset."""
+
     def receive(files: list[tuple[str, bytes]]) -> None:
-        name = files[0][0] + (f" and {len(files) - 1} more" if len(files) > 1 else "")
-        upload = sources.keep(files, name, "photos")
-        listed = sources.listing(upload.id)
-        choose(
-            picture,
-            f"{upload.id}/{(listed.videos[0] if listed.videos else _first_readable(listed)).path}",
+        if len(files) <= _FEW and not any(
+            "/" in name or name.lower().endswith(".zip") for name, _ in files
+        ):
+            _receive(view.PHOTO, files)
+        elif sources.open_as_dataset(files).class_counts:
+            st.session_state["go-to"] = "classes"
+
+    with st.container(key="drop-zone", width=290):
+        sources.uploader(
+            "Upload photos, a folder or a zip", "photo", receive, label_visibility="collapsed"
         )
 
-    with st.container(width="content"):
-        sources.uploader(f"Upload {noun}", key, receive, label_visibility="collapsed", width=100)
+
+def _receive(picture: Picture, files: list[tuple[str, bytes]]) -> None:
+    name = files[0][0] + (f" and {len(files) - 1} more" if len(files) > 1 else "")
+    upload = sources.keep(files, name, "photos")
+    listed = sources.listing(upload.id)
+    choose(
+        picture,
+        f"{upload.id}/{(listed.videos[0] if listed.videos else _first_readable(listed)).path}",
+    )
 
 
 def _browse(picture: Picture, examples: bool) -> None:

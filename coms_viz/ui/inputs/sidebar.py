@@ -2,7 +2,6 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable
 
 import streamlit as st
 
@@ -10,33 +9,23 @@ from coms_viz.data import limits, uploads
 from coms_viz.data.dataset import Dataset
 from coms_viz.data.files import distinct
 from coms_viz.errors import InputError
-from coms_viz.features.detectors import DETECTORS
-from coms_viz.features.keypoints import DESCRIPTORS, Keypoints
-from coms_viz.pipeline.presets import PRESETS
-from coms_viz.signatures.meda import BINNINGS
 from coms_viz.ui import parameters, view
-from coms_viz.ui.inputs import context, labels, sources
+from coms_viz.ui.inputs import context, labels, presets, sources
 from coms_viz.ui.view import App
 from coms_viz.ui.widgets import controls, words
 
 _Files = list[tuple[str, bytes]]
-_TITLES = {
-    "hessian": "Hessian (the paper's)",
-    "dog": "Difference of Gaussians",
-    "harris": "Harris",
-    "pca-sift": "PCA-SIFT (the paper's)",
-    "sift": "SIFT with PCA",
-    "invariants": "Differential invariants",
-    "kde": "Kernel estimate",
-    "rank": "Ranks",
-}
 
 
-def draw(with_preset: bool) -> None:
+def draw(*, of_dataset: bool, with_preset: bool) -> None:
+    """A page that only takes a photo from the dataset needs neither its labels nor its preset."""
     own = sources.own_uploads()
     _dataset(own)
+    if of_dataset:
+        _ways_to_add()
+        labels.panel(context.source(), own)
     if with_preset:
-        _preset()
+        presets.for_dataset()
     if own:
         _uploads(own)
 
@@ -47,36 +36,29 @@ def _dataset(own: list[uploads.Upload]) -> None:
     names = {key: path.name for key, path in sources.served().items()} | {
         sources.SAMPLE: "Sample scenes"
     }
-    names |= {u.id: u.name for u in [*own, *filter(None, [linked])] if u.kind != "labels"}
+    names |= {u.id: u.name for u in own if u.kind in ("dataset", "classes")}
+    names |= {linked.id: linked.name} if linked and linked.kind != "labels" else {}
     if source not in names:
         words.warn("That dataset has expired or was deleted, or is no longer served.")
         App.data.set(None)
     taken: set[str] = set()  # the browser tells options apart by their text
     names = {key: distinct(name, taken) for key, name in names.items()}
     controls.select("Dataset", App.data, names)
+
+
+def _ways_to_add() -> None:
     sources.uploader(
-        "Your own: a zip of class folders, images or video", "dataset", _receive_dataset
+        "Your own: a zip of class folders, images or video", "dataset", sources.open_as_dataset
     )
     with controls.popover("Other ways to add images", "more-ways", width="stretch") as opened:
         if opened:
             sources.uploader(
                 "A folder of class folders",
                 "folder",
-                _receive_dataset,
+                sources.open_as_dataset,
                 accept_multiple_files="directory",
             )
             _typed_classes()
-    labels.panel(context.source(), own)
-
-
-def _receive_dataset(files: _Files) -> None:
-    first = files[0][0]
-    name = (
-        first.partition("/")[0]
-        if len(files) == 1 or "/" in first
-        else f"{first} and {len(files) - 1:,} more"
-    )
-    App.data.set(sources.keep(files, name, "dataset").id)
 
 
 def _typed_classes() -> None:
@@ -137,43 +119,6 @@ def _remove(upload: uploads.Upload, name: str) -> None:
     upload.remove_class(name)
     if not upload.folder.exists():
         _delete(upload)
-
-
-def _preset() -> None:
-    name = controls.segments(
-        "Preset",
-        App.preset,
-        {name: name for name in PRESETS},
-        context.preset_name(),
-        width="stretch",
-    )
-    words.note(PRESETS[name].summary + ".")
-    base = PRESETS[name]
-    adjusted = context.adjusted(base) != base
-    if isinstance(base.extractor, Keypoints):
-        controls.select("Detector", App.detector, _titled(DETECTORS), base.extractor.detector)
-        controls.slider("Keypoints, at most", App.keypoints, 50, base.extractor.count)
-    with controls.popover("More settings", "settings-panel", width="stretch") as opened:
-        if opened:
-            if isinstance(base.extractor, Keypoints):
-                controls.select(
-                    "Descriptor", App.descriptor, _titled(DESCRIPTORS), base.extractor.descriptor
-                )
-            controls.slider("MEDA's bins", App.bins, 1, base.coms.bins)
-            controls.segments("Bin edges", App.binning, _titled(BINNINGS), base.coms.binning)
-            controls.segments(
-                "Marginals for the copula", App.margins, _titled(("kde", "rank")), base.coms.margins
-            )
-    if adjusted:
-        st.button(
-            "Back to the preset's settings",
-            type="tertiary",
-            on_click=context.drop_adjustments,
-        )
-
-
-def _titled(names: Iterable[str]) -> dict[str, str]:
-    return {name: _TITLES.get(name, name.capitalize()) for name in names}
 
 
 def _uploads(own: list[uploads.Upload]) -> None:

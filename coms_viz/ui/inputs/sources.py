@@ -24,7 +24,7 @@ from coms_viz.locations import SAMPLE_SCENES, SAMPLES, SERVED_VARIABLE
 from coms_viz.pipeline.contents import has_contents
 from coms_viz.pipeline.loading import cut_videos
 from coms_viz.progress import Progress, silent
-from coms_viz.ui import internals, jobs, memory
+from coms_viz.ui import internals, jobs, memory, parameters, view
 from coms_viz.ui.memory import remembered
 from coms_viz.ui.widgets import components, words
 
@@ -134,6 +134,23 @@ def keep(files: Sequence[tuple[str, bytes]], name: str, kind: str) -> uploads.Up
     return uploads.store(files, name=name, kind=kind, secret=secret())
 
 
+def open_as_dataset(files: Sequence[tuple[str, bytes]]) -> Dataset:
+    """With no classes there is nothing to compare or classify, so such a one opens on its map."""
+    first = files[0][0]
+    several = f"{first} and {len(files) - 1:,} more"
+    upload = keep(
+        files, first.partition("/")[0] if len(files) == 1 or "/" in first else several, "dataset"
+    )
+    view.App.data.set(upload.id)
+    if not (dataset := listing(upload.id)).class_counts and parameters.page() in (
+        "image",
+        "classes",
+        "classify",
+    ):
+        st.session_state["go-to"] = "inspect"
+    return dataset
+
+
 def sweep() -> None:
     """Delete expired uploads, and drop from memory whatever came from uploads that are gone."""
     for gone in memory.scheduler.owners() - {upload.id for upload in uploads.expire()}:
@@ -141,7 +158,7 @@ def sweep() -> None:
 
 
 def uploader(
-    label: str, key: str, receive: Callable[[list[tuple[str, bytes]]], None], **options: object
+    label: str, key: str, receive: Callable[[list[tuple[str, bytes]]], object], **options: object
 ) -> None:
     """Hands over the files at once and then empties itself, as it would on a page switch anyway."""
     rounds = st.session_state.setdefault("upload-rounds", {})

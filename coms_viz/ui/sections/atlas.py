@@ -1,6 +1,5 @@
 """The Inspect page's map, and the gallery that its lasso fills."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,10 +9,11 @@ import streamlit as st
 from coms_viz.analysis.curation.inspection import Inspection
 from coms_viz.analysis.search.atlas import Atlas, make_atlas
 from coms_viz.arrays import Indices
-from coms_viz.pipeline.corpus import thumbnails
+from coms_viz.pipeline.corpus import Corpus, thumbnails
 from coms_viz.plots import atlas as atlas_plots
 from coms_viz.plots import style
-from coms_viz.ui import jobs, view
+from coms_viz.progress import Progress
+from coms_viz.ui import internals, jobs, view
 from coms_viz.ui.inputs import columns
 from coms_viz.ui.inputs.columns import Tags
 from coms_viz.ui.memory import remembered
@@ -21,67 +21,85 @@ from coms_viz.ui.widgets import charts, controls, gallery, words
 from coms_viz.ui.widgets.selection import Selection
 
 _GREY, _RED = "#999999", "#d55e00"
+_MOST_TILES = 3072  # past this, those within the zoomed window are sent
 
 
 def dataset_map(inspection: Inspection) -> None:
     corpus = inspection.corpus
-    atlas = jobs.peek("map", corpus.key, partial(make_atlas, corpus))
     selection = Selection.of("map", corpus.key, len(corpus))
-    tags, passed = columns.current(), columns.kept(corpus.items)
-    left, right = st.columns([7.4, 4.6], gap="medium")
-    if atlas:
-        with left:
-            ways = {"class": "Class", "error": "Doubtful labels"} if corpus.classes else {}
-            if tags:
-                ways = {"column": words.literal(tags.grouping.column)} | ways
-            with st.container(horizontal=True, vertical_alignment="center"):
-                colour = controls.segments(
-                    "Colour by",
-                    view.Inspect.colour,
-                    ways | {"cluster": "Cluster"},
-                    label_visibility="collapsed",
-                )
-                pictures = controls.toggle("Thumbnails", view.Inspect.thumbnails)
-                groups, names, _ = _grouping(inspection, atlas, colour, tags)
-                menu = {name: partial(_rows_in, groups, group) for group, name in enumerate(names)}
-                selection.menu(
-                    "Select a group", menu | {"Everything": lambda: None}, "select-group"
-                )
-
-            def on_event(event: dict[str, Any]) -> None:
-                if "open" in event:
-                    gallery.show_on_image_page(corpus.items[event["open"]])
-                else:
-                    selection.on_event(event)
-
-            caption = (
-                "Alike images lie together. Draw around some to list them; click one to open it."
-            )
-            charts.chart(
-                _figure(inspection, atlas, colour, pictures, tags, columns.only()),
-                "map",
-                470,
-                caption,
-                link="map",
-                selection=selection.message,
-                opens=True,
-                on_event=on_event,
-            )
+    left, right = st.columns([8.6, 3.4], gap="medium")
+    with left:
+        if atlas := jobs.peek("map", corpus.key, partial(make_atlas, corpus)):
+            _map(inspection, atlas, selection)
+    rows = np.arange(len(corpus)) if selection.points is None else np.array(selection.points, int)
+    rows = rows[columns.kept(corpus.items)[rows]]
     with right:
-        rows = (
-            np.arange(len(corpus)) if selection.points is None else np.array(selection.points, int)
-        )
-        rows = rows[passed[rows]]
         scope = "selected" if selection.points is not None else "" if columns.only() else "in all"
         words.note(f"{words.count(len(rows), 'image')} {scope}{columns.in_words()}")
-        gallery.gallery(
-            corpus.dataset,
-            gallery.Cards(rows.tolist(), lambda row: gallery.labelled(corpus.items[row])),
-            "selection",
-            per_page=12,
-            width=108,
-            export=True,
+        cards = gallery.Cards(rows.tolist(), lambda row: gallery.labelled(corpus.items[row]))
+        gallery.gallery(corpus.dataset, cards, "selection", per_page=12, width=78, export=True)
+
+
+def _map(inspection: Inspection, atlas: Atlas, selection: Selection) -> None:
+    corpus, tags = inspection.corpus, columns.current()
+    ways = {"column": words.literal(tags.grouping.column)} if tags else {}
+    ways |= {"class": "Class", "error": "Doubtful labels"} if corpus.classes else {}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        ways["cluster"] = "Cluster"
+        colour = controls.segments(
+            "Colour by", view.Inspect.colour, ways, label_visibility="collapsed"
         )
+        pictures = controls.toggle("Thumbnails", view.Inspect.thumbnails)
+        groups, names, _ = _grouping(inspection, atlas, colour, tags)
+        menu = {name: partial(_rows_in, groups, group) for group, name in enumerate(names)}
+        selection.menu("Select a group", menu | {"Everything": lambda: None}, "select-group")
+
+    def on_event(event: dict[str, Any]) -> None:
+        if "open" in event:
+            gallery.show_on_image_page(corpus.items[event["open"]])
+        elif "view" in event:
+            st.session_state["map-window"] = tuple(round(edge, 2) for edge in event["view"])
+        else:
+            selection.on_event(event)
+
+    passed = np.flatnonzero(columns.kept(corpus.items))
+    left, right, low, high = (
+        st.session_state.get("map-window", (0, 1, 0, 1))
+        if len(passed) > _MOST_TILES
+        else (0, 1, 0, 1)
+    )
+    inside = passed[
+        ((atlas.places[passed] >= (left, low)) & (atlas.places[passed] <= (right, high))).all(
+            axis=1
+        )
+    ]
+    tiled = corpus.by_content[np.isin(corpus.by_content, inside)][:_MOST_TILES]
+    reads = corpus.key, tiled.tobytes()
+    sheets = jobs.peek("tiles", reads, partial(_sheets, corpus, tiled), quiet=True)
+    charts.chart(
+        _figure(
+            inspection, atlas, colour, tags, columns.only(), tuple(tiled.tolist()) if sheets else ()
+        ),
+        "map",
+        485,
+        "Alike pictures lie together. Scroll to zoom, draw around some"
+        " to list them, or click one to open it.",
+        link="map",
+        selection=selection.message,
+        opens=True,
+        extra={
+            "sheets": [
+                internals.serve_picture(own, f"tiles-{n}") for n, own in enumerate(sheets or ())
+            ],
+            "thumbnails": pictures,
+            "partial": len(passed) > _MOST_TILES,
+        },
+        on_event=on_event,
+    )
+
+
+def _sheets(corpus: Corpus, rows: Indices, progress: Progress) -> list[bytes]:
+    return atlas_plots.sheets(thumbnails(corpus.dataset, [corpus.items[row] for row in rows]))
 
 
 def _rows_in(groups: Indices, group: int) -> list[int]:
@@ -117,17 +135,15 @@ def _grouping(
 
 @remembered
 def _figure(
-    inspection: Inspection, atlas: Atlas, colour: str, pictures: bool, tags: Tags | None, only: str
+    inspection: Inspection,
+    atlas: Atlas,
+    colour: str,
+    tags: Tags | None,
+    only: str,
+    tiled: tuple[int, ...],
 ) -> str:
     """Items that the filter leaves out have no place."""
-    corpus = inspection.corpus
-    places = np.where(columns.kept(corpus.items)[:, None], atlas.places, np.nan)
-    passed = np.flatnonzero(np.isfinite(places[:, 0]))
-    some = replace(atlas, places=places[passed])
-    rows = passed[some.spaced(*atlas_plots.TILES)].tolist() if pictures and len(passed) else []
-    small = dict(
-        zip(rows, thumbnails(corpus.dataset, [corpus.items[row] for row in rows]), strict=True)
-    )
-    return charts.pack(
-        [atlas_plots.atlas(places, *_grouping(inspection, atlas, colour, tags), small)]
-    )
+    places = np.where(columns.kept(inspection.corpus.items)[:, None], atlas.places, np.nan)
+    grouping = _grouping(inspection, atlas, colour, tags)
+    named = colour in ("class", "cluster")
+    return charts.pack([atlas_plots.atlas(places, *grouping, np.array(tiled, int), named=named)])

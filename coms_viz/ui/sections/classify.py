@@ -1,29 +1,24 @@
 """The parts of the Classify page that score methods on held-out images."""
 
-from collections.abc import Sequence
-from itertools import combinations
+from functools import partial
 
 import numpy as np
 import streamlit as st
 
 from coms_viz.analysis.evaluation.experiment import Experiment
-from coms_viz.analysis.evaluation.results import Result, comparison_rows
+from coms_viz.analysis.evaluation.results import Result
 from coms_viz.errors import listed
-from coms_viz.pipeline.presets import PRESETS, Preset
 from coms_viz.plots import matrices, scores, style
-from coms_viz.signatures.fusion import WEIGHTS
 from coms_viz.ui import view
-from coms_viz.ui.inputs import columns, context, experiments
-from coms_viz.ui.inputs.experiments import METHOD_TITLES, Choices
+from coms_viz.ui.inputs import columns, context
 from coms_viz.ui.memory import remembered
 from coms_viz.ui.sections.classes import show_difference
 from coms_viz.ui.widgets import charts, controls, gallery, words
 
-_PAPER_METHODS = ("coms", "meda", "comeda", "posterior", "mvn", "bow", "fisher")
 _MOST_CURVES = 10
 
 
-def _card(result: Result, trial: int, *lines: str) -> gallery.Card:
+def _card(result: Result, trial: int) -> gallery.Card:
     """It opens the explanation of this very answer: by this method, and in this split."""
 
     def explain() -> None:
@@ -33,6 +28,10 @@ def _card(result: Result, trial: int, *lines: str) -> gallery.Card:
 
     source, split = context.source(), int(result.split[trial])
     again = (f"split {split + 1}",) if result.repeats else ()
+    said = (
+        f"{result.classes[result.predicted[trial]]}, {words.chance(result.confidence[trial])} sure"
+    )
+    lines = gallery.label_of(result.items[trial]), f"taken for {said}"
     return gallery.Card(result.items[trial], (*lines, *again), variant=split, on_open=explain)
 
 
@@ -42,6 +41,10 @@ def headline(experiment: Experiment, result: Result) -> None:
     words.lead(
         f"{result.accuracy:.1%} right with {result.setup.method.title}{columns.in_words()}"
         f" (95% interval: {100 * low:.1f} to {100 * high:.1f}), by {plan.description}."
+        + "".join(
+            f" The commonest mistake takes {result.classes[true]} for {result.classes[taken]}."
+            for true, taken in result.worst_confusions[:1]
+        )
     )
     notes = list(plan.notes)
     if missed := [name for name, share in result.recall.items() if not share]:
@@ -51,56 +54,58 @@ def headline(experiment: Experiment, result: Result) -> None:
 
 
 def confusion(experiment: Experiment, result: Result) -> None:
-    names = result.classes
-    options = {name: name for name in names}
-    left, right = st.columns([5.6, 6.4], gap="medium")
+    names, (true, taken) = result.classes, (view.Classify.true, view.Classify.taken)
+    options = {"": "Any class"} | {name: name for name in names}
+    left, right = st.columns([5.8, 6.2], gap="medium")
     with right:
-        with st.container(horizontal=True):
-            true = controls.select(
-                "True class", view.Classify.true, options, names[result.worst_confusion[0]]
+        _worst_pairs(result)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            chosen = (
+                controls.select("True class", true, options),
+                controls.select("Taken for", taken, options),
             )
-            taken = controls.select(
-                "Taken for", view.Classify.taken, options, names[result.worst_confusion[1]]
-            )
-        cell = names.index(true), names.index(taken)
-        cards = gallery.Cards(
-            result.trials(*cell).tolist(),
-            lambda t: _card(
-                result, t, result.items[t].name, f"{words.chance(result.confidence[t])} sure"
-            ),
-        )
+        row, column = (names.index(name) if name else None for name in chosen)
+        cards = gallery.Cards(result.trials(row, column).tolist(), partial(_card, result))
         with st.container(horizontal=True, vertical_alignment="center"):
+            noun = "answer" if result.repeats else "image"
+            wrong = "" if all(chosen) and row == column else " taken for another class"
             words.note(
-                f"{words.count(len(cards), 'answer' if result.repeats else 'image')}."
-                " Click one to see why."
+                f"{words.count(len(cards), noun)}{wrong}, the surest first. Click one to see why."
             )
-            if true != taken:
+            if all(chosen) and row != column:
+                arrow = ":material/arrow_forward:"
                 st.button(
                     "How do these two differ?",
                     type="tertiary",
-                    icon=":material/arrow_forward:",
+                    icon=arrow,
                     on_click=_compare_classes,
-                    args=(true, taken),
+                    args=chosen,
                 )
         gallery.gallery(
-            experiment.corpus.dataset,
-            cards,
-            "cell",
-            per_page=12,
-            verb="Explain",
-            export=True,
+            experiment.corpus.dataset, cards, "cell", per_page=8, verb="Explain", export=True
         )
     with left:
+        order = result.confusion_order
+        shown = [names[label] for label in order]
+        ring = None if row is None or column is None else (order.index(row), order.index(column))
         charts.chart(
-            matrices.confusion(result.confusion, names, cell),
+            matrices.confusion(result.confusion[np.ix_(order, order)], shown, ring),
             "confusion",
-            470,
-            "The diagonal is right. Click any cell to open its images.",
-            on_event=lambda event: _open_cell(*(names[index] for index in event["cell"])),
+            490,
+            "The diagonal is right, and classes that are confused lie"
+            " together. Click a cell for its images.",
+            on_event=lambda event: _open_cell(*(shown[index] for index in event["cell"])),
         )
-    if (tags := columns.current()) and not columns.only():
-        with left:
+        if (tags := columns.current()) and not columns.only():
             _by_value(result, tags)
+
+
+def _worst_pairs(result: Result) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        for true, taken in result.worst_confusions[:3]:
+            pair = result.classes[true], result.classes[taken]
+            title = words.literal(f"{pair[0]} as {pair[1]} ({result.confusion[true, taken]})")
+            st.button(title, key=f"pair-{true}-{taken}", on_click=_open_cell, args=pair)
 
 
 def _by_value(result: Result, tags: columns.Tags) -> None:
@@ -131,14 +136,13 @@ def _open_cell(true: str, taken: str) -> None:
 
 def _compare_classes(first: str, second: str) -> None:
     show_difference(first, second)
-    view.App.preset.set(context.preset_name())
     st.session_state["go-to"] = "classes"
 
 
 def per_class(experiment: Experiment, result: Result) -> None:
     left, right = st.columns([5, 7], gap="medium")
     with left:
-        words.table(result.class_rows(), "per-class")
+        words.table(result.class_rows(), "per-class", 470)
         words.note(
             "Precision: of the images given this class, the share that have it. Recall:"
             " of those that have it, the share found."
@@ -154,143 +158,6 @@ def per_class(experiment: Experiment, result: Result) -> None:
         charts.chart(
             figure,
             "precision-recall",
-            440,
+            490,
             "The nearer to the top right corner, the easier the class." + some,
         )
-
-
-def mistakes(experiment: Experiment, result: Result, choices: Choices) -> None:
-    left, right = st.columns(2, gap="medium")
-    dataset = experiment.corpus.dataset
-
-    def said(by: Result, trial: int) -> str:
-        return by.classes[by.predicted[trial]]
-
-    with left:
-        with st.container(height=40, border=False, vertical_alignment="center"):
-            words.lead("The most confident mistakes")
-        cards: Sequence[gallery.Card] = gallery.Cards(
-            result.mistakes().tolist(),
-            lambda t: _card(
-                result,
-                t,
-                gallery.label_of(result.items[t]),
-                f"taken for {said(result, t)}, {words.chance(result.confidence[t])} sure",
-            ),
-        )
-        gallery.gallery(
-            dataset,
-            cards,
-            "mistakes",
-            per_page=12,
-            width=112,
-            verb="Explain",
-            export=True,
-        )
-        if not cards:
-            words.note("There are none.")
-    with right:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            words.lead("Where it disagrees with")
-            others = {
-                name: title
-                for name, title in METHOD_TITLES.items()
-                if name != result.setup.method_name
-            }
-            rival = controls.select(
-                "Other method",
-                view.Classify.rival,
-                others,
-                "meda",
-                label_visibility="collapsed",
-                width=240,
-            )
-        other = experiments.result(experiment, choices.setup(result.setup.presets, rival), "rival")
-        cards = [
-            _card(
-                result,
-                mine,
-                gallery.label_of(result.items[mine]),
-                f"{said(result, mine)} or {said(other, theirs)}",
-            )
-            for mine, theirs in result.disagreements(other)
-        ]
-        gallery.gallery(
-            dataset,
-            cards,
-            "disagreements",
-            per_page=12,
-            width=112,
-            verb="Explain",
-            export=True,
-        )
-        words.note(
-            "Under each picture: its label, then the two methods' answers."
-            if cards
-            else "They agree on every image."
-        )
-
-
-def comparison(experiment: Experiment, preset: Preset, choices: Choices) -> None:
-    mixes = [*PRESETS, *("+".join(pair[::-1]) for pair in combinations(PRESETS, 2))]
-    left, right = st.columns([9.2, 2.8])
-    with left:
-        methods = controls.several(
-            "Methods", view.Classify.methods, METHOD_TITLES, _PAPER_METHODS, wrap=False
-        )
-    with right:
-        usual = tuple(dict.fromkeys((preset.name, "paper", "dense")))
-        names = controls.several(
-            "Presets", view.Classify.presets, {mix: mix for mix in mixes}, usual, wrap=False
-        )
-    ready = {
-        name: context.ready(context.adjusted(PRESETS[name]))
-        for name in dict.fromkeys("+".join(names).split("+"))
-    }
-    setups = [
-        choices.setup([ready[name] for name in mix.split("+")], method)
-        for method in methods
-        for mix in names
-    ]
-    body = st.container()
-    results = experiments.results(experiment, sorted(setups, key=lambda setup: setup.learns))
-    if not results:
-        return
-    left, right = body.columns([4.3, 7.7], gap="medium")
-    with left:
-        caption = f"By {experiment.plan.description}; the lines are 95% intervals."
-        charts.chart(scores.accuracies(results), "accuracies", 420, caption)
-    with right:
-        words.table(_rows(tuple(results)), "methods", 445)
-        words.note(
-            "Within noise: too near the best to tell apart. Size counts a signature's numbers."
-        )
-
-
-@remembered
-def _rows(results: Sequence[Result]) -> list:
-    return comparison_rows(results)
-
-
-def fusion(result: Result) -> None:
-    with st.columns([8, 4])[0]:
-        labels = [f"{weight:.2f}" for weight in WEIGHTS]
-        charts.scrubber(
-            "Weight on the marginals",
-            view.Classify.weight,
-            WEIGHTS.tolist(),
-            labels,
-            float(result.weights.mean()),
-        )
-        caption = (
-            "Two classifiers vote, one on MEDA and one on CoMEDA. This curve is on test images,"
-            " so its peak flatters: the reported accuracy uses the weight chosen in training."
-        )
-        charts.chart(
-            _weight_frames(result), "weight-curve", 400, caption, slider=view.Classify.weight
-        )
-
-
-@remembered
-def _weight_frames(result: Result) -> str:
-    return charts.pack([scores.weight_curve(result, stop) for stop in range(len(WEIGHTS))])

@@ -150,14 +150,16 @@ def inside(model: Appearance) -> None:
     before, after = fitted.dependence(sighting.views)
     with second:
         charts.chart(
-            matrices.correlations(before, "Dependence before ICA", limit=1, signed=False),
+            matrices.correlations(
+                before, "Dependence before ICA", limit=1, signed=False, faces=False
+            ),
             "before-ica",
             235,
             "Blue cells: features that tell of each other.",
         )
     with third:
         charts.chart(
-            matrices.correlations(after, "After", limit=1, signed=False),
+            matrices.correlations(after, "After", limit=1, signed=False, faces=False),
             "after-ica",
             235,
             "Fainter, so each can be modelled alone.",

@@ -11,7 +11,7 @@ from coms_viz.errors import InputError
 from coms_viz.features.dino import Dino
 from coms_viz.pipeline.corpus import Corpus
 from coms_viz.ui import view
-from coms_viz.ui.inputs import context
+from coms_viz.ui.inputs import presets
 from coms_viz.ui.memory import remembered
 from coms_viz.ui.widgets import words
 
@@ -41,8 +41,8 @@ def dino(corpus: Corpus, result: Result) -> None:
 
 def _switch() -> None:
     st.session_state.setdefault("agreed", set()).add("dino")  # the offer told of any download
-    view.App.preset.set("dino")
-    context.drop_adjustments()
+    view.DATASET_SETTINGS.preset.set("dino")
+    presets.drop_adjustments()
 
 
 @remembered

@@ -8,8 +8,8 @@ import numpy as np
 import streamlit as st
 
 from coms_viz.analysis.evaluation.models import Setup
-from coms_viz.analysis.evaluation.results import precision_rows
 from coms_viz.analysis.search.ranking import Index, labelled_as, rank_concept
+from coms_viz.analysis.search.wording import verdict
 from coms_viz.analysis.teaching.photo import Photo, crop
 from coms_viz.arrays import Array, Indices, Vector
 from coms_viz.data import video
@@ -17,9 +17,9 @@ from coms_viz.data.dataset import Item
 from coms_viz.data.exports import Row, item_rows
 from coms_viz.pipeline.corpus import Corpus, signature_of
 from coms_viz.pipeline.presets import Preset
-from coms_viz.plots import matrices, scores
+from coms_viz.plots import photo as photo_plots
 from coms_viz.ui import jobs, view
-from coms_viz.ui.inputs import columns, context, experiments, photos
+from coms_viz.ui.inputs import columns, context, photos
 from coms_viz.ui.inputs.experiments import METHOD_TITLES
 from coms_viz.ui.memory import remembered
 from coms_viz.ui.widgets import charts, controls, gallery, words
@@ -51,10 +51,11 @@ def by_example(corpus: Corpus, preset: Preset) -> None:
         pick = photos.current()
         photos.companions(pick)
         box = photos.region(
-            pick, view.Dataset.region, 190, "Drag a rectangle to search by a part of it."
+            pick, view.Dataset.region, 215, "Drag a rectangle to search by a part of it."
         )
     query = _query(pick, box, preset)
     with right:
+        sentence = st.container()
         with st.container(horizontal=True, vertical_alignment="center"):
             by = controls.segments(
                 "Rank by",
@@ -62,7 +63,7 @@ def by_example(corpus: Corpus, preset: Preset) -> None:
                 {"both": "Both", "marginals": "Marginals", "copula": "Copula"},
                 label_visibility="collapsed",
             )
-            words.note(f"The nearest first{columns.in_words()}. Click one to compare its copula.")
+            words.note(f"The nearest first{columns.in_words()}. Click one to see it large.")
         distances = _index(corpus).combine(_distances(corpus, query), by)[0]  # type: ignore[arg-type]
         order = np.argsort(distances, kind="stable")
         order = order[columns.kept(corpus.items)[order]][:_MATCHES]
@@ -76,6 +77,8 @@ def by_example(corpus: Corpus, preset: Preset) -> None:
         if not found:
             words.note("The dataset holds nothing else.")
             return
+        with sentence:
+            words.lead(verdict([corpus.items[row] for row in found.values()]))
         match = corpus.items[found[view.Search.match.among(found)]]
         cards = [
             gallery.Card(
@@ -99,20 +102,9 @@ def by_example(corpus: Corpus, preset: Preset) -> None:
             ],
         )
     with left:
-        other = photos.Pick(context.source(), corpus.dataset, match).photo(preset)
-        limit = round(0.5 * matrices.reach(query.correlation, other.correlation), 1) or 0.1
-        for column, photo, name in zip(
-            st.columns(2, gap=None), (query, other), ("query", "match"), strict=True
-        ):
-            with column:
-                figure = matrices.correlations(
-                    photo.correlation, f"The {name}'s copula", limit=limit, bare=True
-                )
-                charts.chart(figure, f"{name}-copula", 190)
-        words.note(
-            "The correlations of all pairs of dimensions,"
-            f" from −{limit:.1f} (blue) to {limit:.1f} (orange)."
-        )
+        words.note(f"The match: {match.name}")
+        picture = photos.Pick(context.source(), corpus.dataset, match).pixels
+        charts.chart(photo_plots.over_photo(picture), "match", 215)
         st.button(
             "Open the match",
             type="tertiary",
@@ -244,38 +236,3 @@ def _ranking(
         actions=actions,
         export=exported,
     )
-
-
-def precision(corpus: Corpus, preset: Preset) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        methods = controls.several(
-            "Methods",
-            view.Search.rankers,
-            METHOD_TITLES,
-            ("coms", "meda", "comeda", "posterior", "mvn"),
-            wrap=False,
-        )
-        choices = experiments.choices(view.SEARCH_PROTOCOL, corpus.dataset)
-    experiment = experiments.experiment(corpus, choices, concepts=True)
-    body = st.container()
-    if results := experiments.results(
-        experiment, [choices.setup([preset], method) for method in methods]
-    ):
-        left, right = body.columns([4.5, 7.5], gap="medium")
-        with left:
-            names, values = (
-                [r.setup.method.title for r in results],
-                [r.mean_average_precision for r in results],
-            )
-            figure = scores.bars(names, values, "Mean average precision", "MAP", number=".3f")
-            charts.chart(
-                figure,
-                "map-scores",
-                120 + 34 * len(results),
-                (
-                    f"On held-out items, by {experiment.plan.description}. At 1,"
-                    " every item with a concept ranks above all without it."
-                ),
-            )
-        with right:
-            words.table(precision_rows(results), "average-precision")

@@ -1,6 +1,6 @@
 """The parameters of the pages that compare and classify."""
 
-from coms_viz.ui.parameters import Flag, Number, Scope, Several, Text
+from coms_viz.ui.parameters import Flag, Number, Scope, Text
 from coms_viz.ui.view.shared import LAST, App, Dataset
 
 
@@ -15,10 +15,6 @@ class Classes(Scope, page="classes"):
 class Classify(Scope, page="classify"):
     results = Text()
     method = Text()
-    methods = Several()
-    presets = Several()
-    rival = Text()
-    weight = Number(0.0, 1.0, 0.5)
     part = Text()
     batch = Text()
     true = Text(reset_by=[App.data])

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from coms_viz.ui.parameters import Flag, Number, Region, Scope, Several, Text
+from coms_viz.ui.parameters import Flag, Number, Region, Scope, Several, Text, page
 
 LAST = 10**7  # of a number whose real limit depends on the data
 
@@ -11,16 +11,28 @@ class App(Scope):
     """These follow the visitor everywhere."""
 
     data = Text()
-    preset = Text()
-    detector = Text()
-    descriptor = Text()
-    keypoints = Number(50, 2000, 500)
-    bins = Number(2, 30, 10)
-    binning = Text()
-    margins = Text()
-    x = Number(1, LAST, 1)
-    y = Number(1, LAST, 2)
     family = Text()
+
+
+class Settings:
+    """How pictures are described, and which two of the dimensions are shown."""
+
+    def __init__(self, pages: str, usual: str) -> None:
+        self.preset, self.detector, self.descriptor = Text(), Text(), Text()
+        self.keypoints, self.bins = Number(50, 2000, 500), Number(2, 30, 10)
+        self.binning, self.margins = Text(), Text()
+        basis = [self.preset, self.descriptor]
+        self.x, self.y = Number(1, LAST, 1, reset_by=basis), Number(1, LAST, 2, reset_by=basis)
+        type("Settings", (Scope,), vars(self), page=pages)
+        self.pages, self.usual = pages.split(), usual
+
+
+DATASET_SETTINGS, PHOTO_SETTINGS = Settings("", "dense"), Settings("image learn", "paper")
+
+
+def settings() -> Settings:
+    """Those of the present page."""
+    return PHOTO_SETTINGS if page() in PHOTO_SETTINGS.pages else DATASET_SETTINGS
 
 
 class Dataset(Scope, reset_by=[App.data]):
@@ -48,15 +60,33 @@ class Search(Scope, page="search"):
     search = Text()
     by = Text()
     method = Text()
-    rankers = Several()
-    match = Text(reset_by=[App.data, App.preset, Dataset.photo, Dataset.region, Dataset.only, by])
+    match = Text(
+        reset_by=[
+            App.data,
+            DATASET_SETTINGS.preset,
+            Dataset.photo,
+            Dataset.region,
+            Dataset.only,
+            by,
+        ]
+    )
     concept = Text(reset_by=[App.data])
     yes = Several(reset_by=[App.data])
     no = Several(reset_by=[App.data])
 
 
+class Papers(Scope, page="papers"):
+    experiment = Text()
+    methods = Several()
+    presets = Several()
+    method = Text()
+    rival = Text()
+    weight = Number(0.0, 1.0, 0.5)
+    rankers = Several()
+
+
 class Protocol:
-    """Classify and Search each have these of their own."""
+    """Classify and the papers' page each have these of their own."""
 
     def __init__(self, page: str) -> None:
         self.protocol, self.kernel, self.refit = Text(), Text(), Flag()
@@ -94,4 +124,4 @@ class Picture:
 PHOTO = Picture(Dataset.photo, Dataset.photo_frame)
 OBJECT = Picture(Objects.object, Objects.object_frame)
 SCENE = Picture(Objects.scene, Objects.scene_frame)
-CLASSIFY_PROTOCOL, SEARCH_PROTOCOL = Protocol("classify"), Protocol("search")
+CLASSIFY_PROTOCOL, PAPERS_PROTOCOL = Protocol("classify"), Protocol("papers")

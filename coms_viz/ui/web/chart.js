@@ -9,6 +9,8 @@ shared.stops ??= new Map(); // by slider name
 shared.queue ??= new Set();
 
 const MOST_SCENES = 12; // each has a WebGL context, and browsers allow 16
+const TOUCH = matchMedia("(pointer: coarse)");
+const EXPAND = { width: 24, height: 24, path: "M2 2h8v3H5v5H2zm12 0h8v8h-3V5h-5zM2 14h3v5h5v3H2zm17 0h3v8h-8v-3h5z" };
 const pause = (ms) => new Promise((next) => setTimeout(next, ms));
 const painted = () => new Promise(requestAnimationFrame).then(() => pause(0));
 
@@ -35,6 +37,8 @@ shared.schedule ??= (chart) => {
   })();
 };
 
+shared.resizing ??= addEventListener("resize", () => shared.charts.forEach(shared.schedule)) ?? true;
+
 // Setting up WebGL is most of a surface's cost, so one that leaves the page is kept while there is room.
 function makeRoom() {
   const scenes = () => [...shared.charts, ...shared.parked.values()].reduce((n, one) => n + one.scenes.length, 0);
@@ -43,6 +47,24 @@ function makeRoom() {
     shared.parked.delete(name);
     chart.dispose();
   }
+}
+
+// Every size of type in a figure, times `scale`.
+function enlarged(part, scale, isFont = false) {
+  if (scale === 1 || typeof part !== "object" || !part) return part;
+  if (Array.isArray(part)) return typeof part[0] === "object" ? part.map((entry) => enlarged(entry, scale)) : part;
+  const grown = ([key, value]) => [key, isFont && key === "size" ? value * scale : enlarged(value, scale, /font$/.test(key))];
+  return Object.fromEntries(Object.entries(part).map(grown));
+}
+
+function wrapped(title, letters) {
+  const lines = [""];
+  const length = (text) => text.replace(/<[^>]*>/g, "").length;
+  for (const word of title.match(/(?:<[^>]*>|[^\s<])+/g) ?? []) {
+    if (lines.at(-1) && length(`${lines.at(-1)} ${word}`) > letters) lines.push(word);
+    else lines.push(`${lines.pop()} ${word}`.trimStart());
+  }
+  return lines;
 }
 
 class Chart {
@@ -56,8 +78,38 @@ class Chart {
         this.visible = entries.at(-1).isIntersecting;
         shared.schedule();
       }),
-      new ResizeObserver(() => this.width && this.width !== this.node.clientWidth && shared.schedule(this)),
+      new ResizeObserver(() => this.drawn && shared.schedule(this)),
     ];
+    this.node.ontoggle = () => {
+      if (!this.full) this.node.popover = null;
+      this.fit();
+      this.redraw();
+    };
+  }
+
+  get full() {
+    return this.node.matches(":popover-open");
+  }
+
+  // Heights are given for a window 768 pixels high, of which 200 are headings. Type grows less.
+  fit() {
+    const [width, { layout }] = [this.node.clientWidth, this.figure];
+    const room = innerWidth < 1100 ? 1 : Math.min(Math.max((innerHeight - 200) / 568, 0.9), 3.5);
+    this.scale = this.full && innerWidth > 700 ? 1.5 : Math.min(Math.max(Math.min(room, innerWidth / 1366), 1) ** 0.6, 1.9);
+    let height = innerWidth < 700 && !this.data.tall ? Math.min(this.data.height, 1.15 * width) : this.data.height * room;
+    if (layout.images && layout.yaxis?.scaleratio) height = Math.min(height, width * layout.yaxis.scaleratio + layout.margin.t * this.scale);
+    this.node.style.height = this.full ? "" : `${Math.round(height)}px`;
+  }
+
+  toggleFull() {
+    if (this.full) return this.node.hidePopover();
+    this.node.popover = "auto";
+    this.node.showPopover();
+  }
+
+  redraw() {
+    this.drawn = null;
+    shared.schedule(this);
   }
 
   attach(parent) {
@@ -91,10 +143,10 @@ class Chart {
   update(data, send) {
     const background = getComputedStyle(this.node).getPropertyValue("--st-background-color");
     const dark = background.trim().toLowerCase() !== data.light;
-    const changed = data.figure !== this.data?.figure || dark !== this.dark || data.height !== this.data.height;
+    const changed = data.figure !== this.data?.figure || dark !== this.dark || data.height !== this.data.height || JSON.stringify(data.extra) !== JSON.stringify(this.data.extra);
     const selectionChanged = data.selection && data.selection.token !== this.data?.selection?.token;
     Object.assign(this, { data, send, dark });
-    Object.assign(this.node, { ariaLabel: data.alt, style: `height: ${data.height}px` });
+    this.node.ariaLabel = data.alt;
     this.node.dataset.chart = data.name;
     if (changed) {
       const recolour = (colour) => (dark && data.dark[colour]) || colour;
@@ -105,6 +157,7 @@ class Chart {
       makeRoom();
     }
     if (changed || this.arrived) {
+      this.fit();
       shared.received = performance.now();
       shared.schedule(this);
     }
@@ -112,42 +165,58 @@ class Chart {
     if (selectionChanged) this.select(data.selection.points);
   }
 
-  async draw() {
-    if (!this.node.clientWidth) return;
-    const stop = shared.stops.get(this.data.slider) ?? 0;
+  // The traces and layout for a canvas of some size. `title` stands in where the figure has none.
+  async compose(width, height, scale, title = "") {
     const selectedpoints = shared.selections.get(this.data.link) ?? null;
     const camera = shared.cameras.get(this.data.camera);
-    this.width = this.node.clientWidth;
-    const state = JSON.stringify([stop, selectedpoints, camera, this.width]);
-    if (state === this.drawn) return this.announce();
-    this.drawn = state;
-    const { frames = [], data, layout } = this.figure;
-    const frame = frames[stop] ?? { data: [], layout: {} };
+    const { frames = [], data } = this.figure;
+    const frame = frames[shared.stops.get(this.data.slider) ?? 0] ?? { data: [], layout: {} };
     const traces = data.map((trace, index) => ({
-      ...trace,
-      ...frame.data[index],
+      ...enlarged({ ...trace, ...frame.data[index] }, scale),
       ...(trace.meta === "linked" && { selectedpoints }),
     }));
-    const full = { ...layout, ...frame.layout, width: this.width, height: this.data.height };
-    if (camera) this.scenes.forEach((scene) => (full[scene] = { ...full[scene], camera }));
+    const layout = enlarged({ ...this.figure.layout, ...frame.layout, width, height }, scale);
+    const margin = Object.fromEntries(Object.entries(layout.margin).map(([side, size]) => [side, size * scale]));
+    const lines = wrapped(layout.title?.text || title, width / (7.4 * scale));
+    margin.t += scale * (20 * (lines.length - 1) + 24 * Boolean(title && !layout.title?.text));
+    const pad = lines.length > 1 ? { t: 20 * scale, l: 2 } : undefined; // Plotly hangs further lines upward
+    Object.assign(layout, { margin, title: { ...layout.title, text: lines.join("<br>"), pad } });
+    if (TOUCH.matches && !this.full) layout.dragmode = false; // so that a swipe scrolls the page
+    if (camera) this.scenes.forEach((scene) => (layout[scene] = { ...layout[scene], camera }));
+    await shared.extras?.compose(this, layout);
+    return { traces, layout };
+  }
+
+  async draw() {
+    if (!this.node.clientWidth) return;
+    this.fit();
+    const size = [this.node.clientWidth, this.node.clientHeight];
+    const choices = [shared.stops.get(this.data.slider), shared.selections.get(this.data.link), shared.cameras.get(this.data.camera)];
+    const state = JSON.stringify([choices, size]);
+    if (state === this.drawn) return this.announce();
+    this.drawn = state;
+    const { traces, layout: full } = await this.compose(...size, this.scale);
     const first = !this.node.data;
     if (first && this.scenes.length > 1) {
       await this.react(traces.filter((trace) => !trace.scene), full); // something to read meanwhile
       await painted();
     }
     await this.react(traces, full);
+    shared.extras?.drawn(this);
     if (first) this.listen();
   }
 
   async react(traces, layout) {
-    const zoom = layout.xaxis?.fixedrange === false ? ["zoom2d", "resetScale2d"] : [];
+    const zoom = layout.xaxis?.fixedrange === false ? ["pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d"] : [];
     const tools = zoom.length && layout.dragmode === "lasso" ? ["lasso2d", ...zoom] : zoom;
+    const enlarge = { name: "full", title: "Full screen", icon: EXPAND, click: () => this.toggleFull() };
     await Plotly.react(this.node, traces, structuredClone(layout), {
       showSendToCloud: false,
       displaylogo: false,
       showTips: false,
-      scrollZoom: false,
-      modeBarButtons: [["toImage", ...tools]],
+      scrollZoom: Boolean(layout.meta?.rows),
+      displayModeBar: TOUCH.matches || "hover",
+      modeBarButtons: [[...tools, ...(shared.extras?.buttons(this) ?? ["toImage"]), enlarge]],
       toImageButtonOptions: { filename: this.data.name, scale: 3 },
     });
     this.announce();
@@ -158,6 +227,7 @@ class Chart {
   }
 
   listen() {
+    shared.extras?.listen(this);
     const report = (event) => this.data.listens && this.send(event);
     const choose = (points) => {
       if (this.data.link) this.select(points);
@@ -175,8 +245,7 @@ class Chart {
       if (this.data.link) choose(points.length ? points.map((point) => point.pointIndex) : null);
       else if (event.range) report({ box: [...event.range.x, ...event.range.y] });
       // Plotly's own outline must go, or the next drag inside it would move it and select nothing.
-      this.drawn = null;
-      shared.schedule(this);
+      this.redraw();
     });
     for (const clearing of ["plotly_doubleclick", "plotly_deselect"]) {
       this.node.on(clearing, () => shared.selections.get(this.data.link) && choose(null));
@@ -195,7 +264,7 @@ class Chart {
       const { left, right, top, bottom } = tile.getBoundingClientRect();
       return left < clientX && clientX < right && top < clientY && clientY < bottom;
     });
-    return index < 0 ? null : Number(this.figure.layout.images[index].name);
+    return index < 0 ? null : Number(this.node.layout.images[index].name);
   }
 
   select(points) {

@@ -37,14 +37,19 @@ function oneEntryForEachGesture() {
   };
 }
 
-export default function ({ data }) {
+export default function (component) {
+  const { data } = component;
+  const tellWidth = () => innerWidth < 700 !== data.narrow && channel(component)(innerWidth < 700);
+  (window.onresize = tellWidth)();
   shared.plotly ??= new Promise((onload, onerror) => {
     shared.running = running;
     addEventListener("keydown", tabIntoPopover, true);
     addEventListener("click", downloadAfterTheRun, true);
     oneEntryForEachGesture();
     // Streamlit's own script lies in static/js, under whatever path the app is reached by.
-    const src = new URL(`../../${data.plotly}`, document.querySelector("script[src*='static/js/']").src);
+    const script = document.querySelector("script[src*='static/js/']").src;
+    shared.address = (path) => new URL(`../../${path}`, script).href;
+    const src = shared.address(data.plotly);
     document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
   });
   shared.schedule?.();

@@ -42,12 +42,16 @@ def chart(
     slider: Number[float] | None = None,
     camera: str | None = None,
     opens: bool = False,
+    tall: bool = False,
+    extra: dict[str, Any] | None = None,
     on_event: Callable[[dict[str, Any]], None] | None = None,
 ) -> None:
     """Draw a figure, or figures from `pack`.
 
     Charts with one `link` share highlights, which `selection` sets; those with one `camera` turn
     together. Events are {"points"}, {"cell"}, {"box"} and, with `opens`, {"open"} for a click.
+    `height` is for a window of 768 pixels. It grows with the window, and on a phone it shrinks
+    unless the figure is `tall`.
     """
     data = {
         "figure": figure if isinstance(figure, str) else to_json_plotly(figure.to_dict()),
@@ -59,6 +63,9 @@ def chart(
         "slider": slider and slider.key,
         "camera": camera or name,
         "opens": opens,
+        "tall": tall,
+        "extra": extra,
+        "title": style.text(caption.partition(". ")[0] or name.replace("-", " ").capitalize()),
         "listens": on_event is not None,
         "light": style.PAPER,
         "dark": style.DARK,

@@ -46,7 +46,14 @@ def set_up() -> None:
     if "plotly" not in known:
         folder = internals.serve_folder("plotly", Path(plotly.__file__).parent / "package_data")
         known["plotly"] = f"{folder}/plotly.min.js?{plotly.__version__}"
-    mount("internals", "internals", {"plotly": known["plotly"]})
+    data = {"plotly": known["plotly"], "narrow": narrow()}
+    mount("internals", "internals", data, lambda told: st.session_state.update(narrow=bool(told)))
+    mount("extras", "extras", {})
+
+
+def narrow() -> bool:
+    """Whether the window is as narrow as a phone's."""
+    return st.session_state.get("narrow", False)
 
 
 @cache
@@ -57,10 +64,12 @@ def source(name: str) -> str:
 def _component(kind: str) -> Callable[..., Any]:
     known = _registered.setdefault(internals.server(), {})
     if kind not in known:
+        parts = (f"{kind}/{path.name}" for path in sorted((WEB / kind).glob("*.js")))
+        script = "".join(map(source, ("events.js", *parts, f"{kind}.js")))
         known[kind] = st.components.v2.component(
             f"coms_{kind}",
             html=_MARKUP.get(kind),
-            js=source("events.js") + source(f"{kind}.js"),
+            js=script,
             isolate_styles=False,
         )
     return known[kind]

@@ -27,6 +27,11 @@ def lead(text: str) -> None:
     st.html(f'<p class="coms-lead">{escape(text)}</p>')
 
 
+def headline(text: str) -> None:
+    """The one thing that a page says."""
+    st.html(f'<p class="coms-headline">{escape(text)}</p>')
+
+
 def warn(text: str) -> None:
     st.warning(literal(text))
 
