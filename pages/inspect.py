@@ -1,29 +1,29 @@
-"""What is in my dataset, and what is wrong with it?"""
+"""What is in my dataset, what is wrong with it, and what shall I do about it?"""
 
 import streamlit as st
 
-from coms_viz.analysis.curation.inspection import inspect
-from coms_viz.ui import jobs, shell, view
-from coms_viz.ui.inputs import columns, context
-from coms_viz.ui.sections import atlas, findings
+from coms_viz.ui import shell, view
+from coms_viz.ui.inputs import columns, context, inspections
+from coms_viz.ui.sections import atlas, downloads, findings, queue
 
 shell.ensure()
-views = {
-    "map": ("Map", atlas.dataset_map),
-    "copies": ("Copies", findings.copies),
-    "lookalikes": ("Look-alikes", findings.lookalikes),
-    "labels": ("Doubtful labels", findings.label_issues),
-    "outliers": ("Outliers", findings.outliers),
-    "quality": ("Poor pictures", findings.poor_pictures),
-    "summary": ("Summary", findings.summary),
-}
-titles = {name: title for name, (title, _) in views.items()}
-tab = shell.heading("Inspect", view.Inspect.findings, titles)
-dataset, preset = context.dataset(), context.preset()
-corpus = context.corpus(dataset, preset)
-inspection = jobs.result("inspection", corpus, lambda progress: inspect(dataset, corpus, progress))
-with st.container(horizontal=True, vertical_alignment="center"):
-    findings.headline(inspection)
-    columns.chooser(dataset)
-    findings.downloads(inspection, preset)
-views[tab][1](inspection)
+findings.follow_address()
+tabs = {"map": "Map", "review": "Review", "summary": "Summary"}
+tab = shell.heading("Inspect", view.Inspect.findings, tabs)
+review, preset = context.review(), context.preset()
+top, body = st.container(), st.container()  # so that nothing above can move the queue's place
+with top:
+    found = inspections.current(review, preset, wait=tab != "review")
+    context.report_skipped(found.inspection.corpus.dataset)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        findings.headline(found, review, invite=tab != "review")
+        columns.chooser(review.dataset)
+        downloads.menu(review, preset)
+with body:
+    match tab:
+        case "map":
+            atlas.dataset_map(found.inspection)
+        case "review":
+            queue.review_tab(found, review)
+        case "summary":
+            findings.summary(found.inspection)

@@ -1,4 +1,5 @@
 import os
+import secrets
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -19,6 +20,15 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session", autouse=True)
 def shared_cache(tmp_path_factory):
     os.environ["COMS_VIZ_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["COMS_VIZ_DATA"] = str(tmp_path_factory.mktemp("data"))
+
+
+@pytest.fixture(autouse=True)
+def data_folder(shared_cache, tmp_path_factory, monkeypatch):
+    """Tests share their pictures, and so would find each other's reviews."""
+    folder = tmp_path_factory.getbasetemp() / "data" / secrets.token_hex(8)
+    monkeypatch.setenv("COMS_VIZ_DATA", str(folder))
+    return folder
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ _QUIET = [
 _IDLE = """() => document.querySelector('h1')
   && document.querySelector('[data-testid=stApp]').dataset.testScriptState === 'notRunning'
   && !document.querySelector('[data-testid=stProgress], [data-testid=stSkeleton]')
-  && !document.querySelector('.coms-gallery[aria-busy=true], .st-key-refresh')
+  && !document.querySelector(':is(.coms-gallery, .coms-queue)[aria-busy=true], .st-key-refresh')
   && !document.querySelector('[class*=st-key-chart-]:not(:has(.coms-chart))')
   && !window.comsViz?.drawing"""
 
@@ -34,14 +34,18 @@ class Server:
 
 @contextmanager
 def serving(command, folder, **environment):
-    """`command` is a module and its arguments, ending with the option that takes a port."""
+    """`command` is a module and its arguments, ending with the option that takes a port.
+
+    By default it serves as to a classroom, so that each new browser has a review of its own.
+    """
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     log, cache = folder / "server.log", folder / "cache"
     environment = (
         os.environ
-        | {"COMS_VIZ_CACHE": str(cache), "STREAMLIT_SERVER_HEADLESS": "true"}
+        | {"COMS_VIZ_CACHE": str(cache), "COMS_VIZ_DATA": str(folder / "data")}
+        | {"STREAMLIT_SERVER_HEADLESS": "true", "COMS_VIZ_VISITORS": "1"}
         | environment
     )
     with log.open("w") as output:

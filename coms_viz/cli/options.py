@@ -1,5 +1,6 @@
 """Arguments that several commands share, and what they open."""
 
+import contextlib
 import inspect
 import sys
 from collections.abc import Callable
@@ -12,11 +13,13 @@ from typer import Argument, Option, confirm
 from coms_viz.cli.output import remark
 from coms_viz.data.cells import LABEL_SEPARATORS
 from coms_viz.data.dataset import Dataset
+from coms_viz.data.text import count
 from coms_viz.errors import InputError
 from coms_viz.pipeline.columns import column_of
 from coms_viz.pipeline.corpus import Corpus, corpus_of
 from coms_viz.pipeline.loading import open_dataset
 from coms_viz.pipeline.presets import PRESETS, Preset, find_presets
+from coms_viz.pipeline.review import Review, own_review, saved_review
 from coms_viz.progress import Progress
 from coms_viz.signatures.kernels import KERNELS
 from coms_viz.signatures.methods import METHODS
@@ -49,8 +52,10 @@ SplitBy = Annotated[
 ]
 Top = Annotated[int, Option(min=1, help="How many to list.")]
 
-# The keywords of open_dataset that `labelled` adds to a command.
+MINE = "mine"
+# What `labelled` adds to a command: the review, and keywords of open_dataset.
 _READING: dict[str, tuple[object, str, str]] = {
+    "review": (str | None, "FILE", f'Apply a saved review; or "{MINE}", the one made in the app.'),
     "file_column": (str | None, "COLUMN", "The sheet's column that names the files."),
     "label_column": (str | None, "COLUMNS", "The columns that give labels, as A,B; or none."),
     "split_column": (str | None, "COLUMN", "The column that says train or test; or none."),
@@ -119,10 +124,35 @@ def method_names(listed: str) -> list[str]:
 
 
 def opened(location: Path, labels: str | None, progress: Progress) -> Dataset:
-    reading = labels.reading if isinstance(labels, _Labelling) else {}
+    return reviewed(location, labels, progress).dataset
+
+
+def reviewed(location: Path, labels: str | None, progress: Progress) -> Review:
+    """The dataset under the review that was asked for, or under an empty one. Neither is saved."""
+    reading = dict(labels.reading) if isinstance(labels, _Labelling) else {}
+    asked = reading.pop("review", None)
     dataset = open_dataset(location, str(labels) if labels else None, progress=progress, **reading)
+    if asked is None:
+        review = Review(_mentioning_review(dataset) if reading else dataset)
+    elif asked != MINE:
+        review = saved_review(dataset, Path(asked))
+    elif path := own_review(dataset).path:
+        review = saved_review(dataset, path)
+    else:
+        raise InputError(f"You have no review of {dataset.name}. Make one on the Inspect page.")
     if isinstance(labels, _Labelling):
-        labels.notes = dataset.notes
+        labels.notes = review.dataset.notes
+    return review
+
+
+def _mentioning_review(dataset: Dataset) -> Dataset:
+    with contextlib.suppress(InputError, OSError):  # a review not asked for must stop nothing
+        if steps := (own := own_review(dataset)).steps:
+            remark = (
+                f"Your review of this dataset, with {count(len(steps), 'step')}, is not applied."
+                f" It lies in {own.path}. To apply it, add: --review {MINE}"
+            )
+            return dataset.with_same_files(remarks=(*dataset.remarks, remark))
     return dataset
 
 

@@ -43,11 +43,10 @@ def report(
     if others:
         raise InputError("A report takes one preset.")
     with output.reporting() as progress:
-        found = survey(options.opened(dataset, labels, progress), chosen, progress)
+        found = survey(options.reviewed(dataset, labels, progress).outcome, chosen, progress)
     output.write(target, render(found).encode())
-    output.finish(
-        found.inspection.corpus.dataset, as_json, {"images": len(found.inspection.corpus)}, {}
-    )
+    answer = {"images": len(found.inspection.corpus), "verdict": found.verdict}
+    output.finish(found.inspection.corpus.dataset, as_json, answer, {})
 
 
 def rebuild_bases() -> None:

@@ -1,5 +1,6 @@
 """A dataset: images and video shots with their labels, listed but not loaded."""
 
+import contextlib
 import hashlib
 import os
 import zipfile
@@ -20,6 +21,8 @@ from coms_viz.data.video import Shot
 from coms_viz.errors import InputError
 
 _PICTURES = ("image", "video", "picture")
+CHANGES = "changes.csv"  # lies in a cleaned copy
+CHANGES_COLUMNS = ("file", "change", "from", "to", "new_file", "reason")
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +109,10 @@ class Dataset:
     sheets: tuple[File, ...] = ()  # that lie among its files, and have not been applied
     columns: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)  # by name and path
     columns_key: str = ""  # changes when they do
+    location: Path | None = None  # unless it was uploaded
+    cleaned: str = ""  # for a cleaned copy, the digest of its list of changes
+    relabelled_paths: frozenset[str] = frozenset()  # by a sheet or a review
+    whole: "Dataset | None" = None  # with the files that a review has dropped, if it has
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -137,6 +144,10 @@ class Dataset:
         return dict(zip(self._files.paths, self.items, strict=True))
 
     @property
+    def row_of(self) -> dict[str, int]:
+        return self._files.row_of
+
+    @property
     def files_fingerprint(self) -> str:
         """Changes when any item's file does, and never with labels or columns."""
         return self._files.fingerprint
@@ -161,7 +172,7 @@ class Dataset:
         return _Files(self.items, self.videos)
 
     def only(self, items: Iterable[Item]) -> "Dataset":
-        return replace(self, items=tuple(items), videos=(), skipped=())
+        return replace(self, items=tuple(items), videos=(), skipped=(), whole=None)
 
     def relabelled(self, labels: Mapping[str, tuple[str, ...]]) -> "Dataset":
         """With new labels for the items of these paths. Other paths are passed over."""
@@ -199,18 +210,20 @@ def scan(location: Path, name_encoding: str | None = None) -> Dataset:
     if os.path.isfile(location) and not zipfile.is_zipfile(location):
         file = single_file(location)
         if kinds.kind_of(file)[0] in _PICTURES:
-            return from_files(file.path, [file])
+            return replace(from_files(file.path, [file]), location=location.resolve())
     files = list_files(location, name_encoding)
     if not any(kinds.kind_of(file)[0] in _PICTURES for file in files):
         files = _with_zips_opened(files, name_encoding)
-    return from_files(clean_path(location.resolve().name), files)
+    location = location.resolve()
+    return replace(from_files(clean_path(location.name), files), location=location)
 
 
 def from_files(name: str, files: Sequence[File]) -> Dataset:
     """Each file becomes an item or is named as skipped, unless it is a note such as a README."""
     images_named = (file.path for file in files if kinds.named_as_image(file.path))
     stems = {path.rpartition("/")[2].rpartition(".")[0] for path in images_named}
-    found = [(file, *kinds.kind_of(file, stems)) for file in files]
+    changes = [file for file in files if _lists_changes(file)]
+    found = [(file, *kinds.kind_of(file, stems)) for file in files if file not in changes]
     skipped = tuple(Skipped(file.path, reason) for file, _, reason in found if reason)
     pictures = [(file, kind) for file, kind, _ in found if kind in _PICTURES]
     if all(kind == "picture" for _, kind in pictures):
@@ -230,7 +243,15 @@ def from_files(name: str, files: Sequence[File]) -> Dataset:
         remarks=_doubts_about_names(files),
         layout=layout,
         sheets=tuple(sorted(sheets, key=lambda sheet: sheet.path.count("/"))),
+        cleaned="".join(file.digest() for file in changes),
     )
+
+
+def _lists_changes(file: File) -> bool:
+    if file.path.rpartition("/")[2] == CHANGES:
+        with contextlib.suppress(InputError):
+            return ",".join(CHANGES_COLUMNS).encode() in file.head(64)
+    return False
 
 
 def one_of_several(name: str, files: Sequence[File]) -> list[File]:

@@ -12,6 +12,7 @@ from coms_viz.data.dataset import Dataset, Item
 from coms_viz.errors import InputError
 
 Row: TypeAlias = Mapping[str, object]
+EXPORTED = "exported_as"  # repeats a file's labels, so that an edited row can be told from the rest
 
 # A spreadsheet would run these as formulas. Leading quotes count, so that escaping can be undone.
 _FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
@@ -29,9 +30,9 @@ def column_names(rows: Sequence[Row]) -> list[str]:
     return list(dict.fromkeys(column for row in rows for column in row))
 
 
-def to_csv(rows: Sequence[Row]) -> bytes:
+def to_csv(rows: Sequence[Row], columns: Sequence[str] = ()) -> bytes:
     """UTF-8 with the mark that Excel needs."""
-    columns = column_names(rows) or ["file", "label"]
+    columns = columns or sorted(column_names(rows), key=EXPORTED.__eq__) or ["file", "label"]
     text = io.StringIO()
     writer = csv.writer(text)
     lines: list[Sequence[object]] = [columns, *([row.get(c) for c in columns] for row in rows)]
@@ -42,9 +43,8 @@ def to_csv(rows: Sequence[Row]) -> bytes:
 
 def item_rows(item: Item, **columns: object) -> list[Row]:
     """One row for each of an item's labels, in the form that loads back as labels."""
-    return [
-        {"file": item.path, "label": name, **item.times, **columns} for name in item.labels or ("",)
-    ]
+    rest = {**item.times, **columns, EXPORTED: ";".join(item.labels)}
+    return [{"file": item.path, "label": name, **rest} for name in item.labels or ("",)]
 
 
 def outcome_rows(dataset: Dataset) -> list[Row]:

@@ -5,12 +5,15 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from coms_viz.data import cells, roles
 from coms_viz.data.dataset import Dataset, Item, LabelReport
+from coms_viz.data.exports import EXPORTED, unescape_cell
 from coms_viz.data.files import File, natural_key
 from coms_viz.data.finder import Finder
 from coms_viz.data.folders import Side, sides_of
+from coms_viz.data.reviews.steps import BY_SHEET
 from coms_viz.data.sheets.columns import Column, Value
 from coms_viz.data.sheets.reading import Sheet, read_sheet
 from coms_viz.data.text import some
@@ -120,7 +123,22 @@ class Reading:
             remarks=(*dataset.remarks, *self.notes),
             sheets=tuple(sheet for sheet in dataset.sheets if sheet.path != used),
             skipped=tuple(entry for entry in dataset.skipped if entry.path != used),
+            relabelled_paths=dataset.relabelled_paths.union(c[0] for c in self.report.changes),
         )
+
+    def decided(self) -> dict[str, dict[str, Any]]:
+        """For each item that it names, the fields of a review's decision."""
+        found = {}
+        for index in sorted({index for own in self.matches.values() for index in own}):
+            path = self.dataset.items[index].path
+            found[path] = {
+                "labels": self._labels.get(index),
+                "side": self._sides[index] or "" if index in self._sides else None,
+                "columns": {n: own[path] for n, own in self._columns.items() if path in own}
+                or None,
+                "by": BY_SHEET,
+            }
+        return found
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -176,6 +194,7 @@ class Reading:
             column
             for column, whole in zip(self._matched.columns, self.sheet.columns, strict=True)
             if whole is not self.file_column
+            and whole.title != EXPORTED
             and not (roles.is_index(whole) and (headed or len(self.sheet.columns) > 2))
         ]
 
@@ -216,7 +235,24 @@ class Reading:
         for found, names in zip(self.matches.values(), self._written, strict=False):
             for index in found:
                 given.setdefault(index, []).extend(self._spelling.get(n, n) for n in names)
-        return {index: tuple(dict.fromkeys(names)) for index, names in given.items()}
+        stale = self._untouched & {
+            self.dataset.row_of.get(p) for p in self.dataset.relabelled_paths
+        }
+        return {at: tuple(dict.fromkeys(names)) for at, names in given.items() if at not in stale}
+
+    @cached_property
+    def _untouched(self) -> set[int]:
+        """The items whose rows in an exported list are as they were exported."""
+        columns = {column.title: column for column in self._matched.columns}
+        if EXPORTED not in columns or [c.title for c in self.label_columns] != ["label"]:
+            return set()
+        now: dict[int, set[str]] = {}
+        was: dict[int, set[str]] = {}
+        for parts, column in ((now, columns["label"]), (was, columns[EXPORTED])):
+            for found, cell in zip(self.matches.values(), column.cells, strict=True):
+                for index in found:
+                    parts.setdefault(index, set()).update(unescape_cell(cell).split(";"))
+        return {index for index in now if now[index] == was[index]}
 
     @cached_property
     def _sides(self) -> dict[int, Side | None]:

@@ -15,6 +15,8 @@ MAX_SWOLLEN_BYTES, MAX_SWELLING = 100_000_000, 50  # a file in a zip may pass on
 MAX_SHEET_BYTES = 100_000_000
 MAX_SHEET_CELLS = 20_000_000  # of a worksheet
 MAX_VIDEO_HOURS = 4
+MAX_REVIEW_BYTES = 200_000_000
+MAX_DOWNLOAD_BYTES = 1 * GB  # the app holds a download in memory
 
 
 def _setting(variable: str, default: float) -> float:

@@ -64,3 +64,9 @@ def some(names: Sequence[str], most: int = 3) -> str:
     """The first few names, for a sentence."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def count(number: int, noun: str) -> str:
+    if number != 1:
+        noun = re.sub("(?<=[^aeou])y$", "ie", noun) + ("es" if noun.endswith(("s", "ch")) else "s")
+    return f"{number:,} {noun}"

@@ -27,6 +27,7 @@ from coms_viz.errors import InputError
 from coms_viz.locations import cache_folder
 
 FORMAT_VERSION = 2
+SHEETS = ("labels", "table")  # kinds that hold one sheet and no pictures
 _ID = re.compile(r"[0-9a-f]{32}")
 
 
@@ -34,7 +35,7 @@ _ID = re.compile(r"[0-9a-f]{32}")
 class Upload:
     id: str
     name: str
-    kind: str  # "dataset", "classes" (typed one at a time), "photos" or "labels"
+    kind: str  # "dataset", "classes" (typed one at a time), "photos", "labels" or "table"
     owner: str  # a digest of the owner's secret
     expires: float
 
@@ -69,7 +70,7 @@ class Upload:
             if _used_bytes() + sum(len(data) for _, data in files) > limits.upload_bytes():
                 raise InputError("The space for uploads is full. Delete one, or let some expire.")
             self._write(files, max((int(part.stem) + 1 for part in before), default=0))
-            if self.kind == "labels":
+            if self.kind in SHEETS:
                 self.sheet()
             else:
                 self.dataset()
@@ -113,7 +114,7 @@ class Upload:
         taken: set[str] = set()
         with zipfile.ZipFile(next(parts), "w") as loose:
             for path, data in files:
-                if self.kind != "labels" and path.lower().endswith(".zip"):
+                if self.kind not in SHEETS and path.lower().endswith(".zip"):
                     if not zipfile.is_zipfile(io.BytesIO(data)):
                         raise InputError(f"{path} is not a complete zip file.")
                     (part := next(parts)).with_suffix(".name").write_text(clean_path(path), "utf-8")

@@ -9,6 +9,8 @@ from plotly.offline import get_plotlyjs
 from coms_viz.analysis.curation.inspection import Finding
 from coms_viz.analysis.curation.survey import Survey
 from coms_viz.analysis.evaluation.results import comparison_rows
+from coms_viz.data.cleaning import Cleaning
+from coms_viz.data.exports import Row
 from coms_viz.plots import figure_one, markup, matrices, scores, style
 
 _STYLE = f"""
@@ -16,6 +18,8 @@ body {{ font: 16px/1.5 system-ui, sans-serif; color: {style.INK}; }}
 body {{ max-width: 1100px; margin: 2rem auto; padding: 0 1rem; }}
 h2 {{ margin-top: 2.5rem; border-bottom: 1px solid {style.GRID}; }}
 p, figcaption {{ color: {style.MUTED}; }}
+p.verdict {{ color: inherit; font-size: 1.15rem; }}
+summary {{ cursor: pointer; margin: .6rem 0; }}
 .pair {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(420px, 1fr)); gap: 1.5rem; }}
 .pictures {{ display: grid; grid-template-columns: repeat(auto-fill, 165px); gap: 1rem; }}
 figure {{ margin: 0; font-size: 13px; overflow-wrap: anywhere; }}
@@ -32,19 +36,22 @@ def report(survey: Survey) -> str:
     counts = [{"class": name, "images": count} for name, count in dataset.class_counts.items()]
     body = [
         f"<h1>{escape(dataset.name)}</h1>",
+        *(f'<p class="verdict">{escape(sentence)}</p>' for sentence in survey.verdict),
         _say(
-            f"{len(dataset.items):,} images in {len(counts)} classes,"
-            f" described by coms-viz with the {survey.preset.name} preset."
+            f"What follows is of {len(dataset.items):,} images in {len(counts)} classes,"
+            f" described with the {survey.preset.name} preset."
+            + " Labels are those of a loaded table."
+            * bool(dataset.label_report)
         ),
-        _say("Labels are those of a loaded table.") if dataset.label_report else "",
-        *map(_say, survey.notes),
-        *_classes(survey),
-        *_classifiers(survey),
         "<h2>Findings</h2>",
         *(
             _findings(survey, title, findings)
             for title, findings in survey.inspection.by_kind.items()
         ),
+        *_decisions(survey),
+        *_classifiers(survey),
+        *map(_say, survey.notes),
+        *_classes(survey),
         "<h2>Files</h2>",
         markup.table(counts) if counts else "",
         "<h3>Skipped</h3>"
@@ -111,19 +118,28 @@ def _classifiers(survey: Survey) -> list[str]:
 
 
 def _findings(survey: Survey, title: str, findings: Sequence[Finding]) -> str:
-    shown = [finding for finding in findings if finding.item in survey.thumbnails][
-        : survey.most_findings
-    ]
+    shown, rest = findings[: survey.most_findings], findings[survey.most_findings :]
+    note = f"{survey.inspection.notes.get(title, '')} {'' if findings else 'None is listed.'}"
     cards = "".join(_card(survey, finding) for finding in shown)
-    count = (
-        f"The first {len(shown)} of {len(findings)} images."
-        if len(shown) < len(findings)
-        else ""
-        if findings
-        else "None is listed."
+    rows = [
+        {"file": f.item.path, "label": ", ".join(f.item.labels), "evidence": f.evidence}
+        for f in rest
+    ]
+    return (
+        f'<h3>{title}</h3>{_say(note.strip())}<div class="pictures">{cards}</div>'
+        f"{_folded(f'The other {len(rest):,}', rows)}"
     )
-    note = f"{survey.inspection.notes.get(title, '')} {count}".strip()
-    return f'<h3>{title}</h3>{_say(note)}<div class="pictures">{cards}</div>'
+
+
+def _decisions(survey: Survey) -> list[str]:
+    changes = Cleaning(survey.outcome)
+    lists = {"Dropped": changes.dropped, "Relabelled": changes.relabelled}
+    folded = [_folded(f"{name}: {len(rows):,}", rows) for name, rows in lists.items() if rows]
+    return ["<h2>Decisions</h2>", *folded] if folded else []
+
+
+def _folded(title: str, rows: Sequence[Row]) -> str:
+    return f"<details><summary>{title}</summary>{markup.table(rows)}</details>" if rows else ""
 
 
 def _card(survey: Survey, finding: Finding) -> str:

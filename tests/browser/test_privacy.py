@@ -52,6 +52,7 @@ def test_names_stay_text_on_every_page_and_nothing_leaves_the_machine(arrive, tm
     assert "'=1+1" in {
         row["label"] for row in csv.DictReader(io.StringIO(exported.decode("utf-8-sig")))
     }
+    me.click("Make a report")
     (tmp_path / "report.html").write_bytes(me.download("Report"))
     me.page.keyboard.press("Escape")
     me.page.locator("[data-testid=stSidebar]").get_by_role("button", name="Labels").click()

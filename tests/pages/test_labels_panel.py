@@ -41,19 +41,21 @@ class Sidebar(App):
 def seen(monkeypatch):
     """Each dataset that a page was given. The page itself ends there, which saves time."""
     from coms_viz.ui import jobs
-    from coms_viz.ui.inputs import context, labels, sources
+    from coms_viz.ui.inputs import context
 
     datasets = []
 
     def dataset():
-        datasets.append(labels.applied(sources.with_shots(context.source())))
+        datasets.append(context.review().dataset)
         raise jobs.Waiting
 
     monkeypatch.setattr(context, "dataset", dataset)
     return datasets
 
 
-def test_a_sheet_is_shown_before_it_applies_and_its_choices_are_in_the_url(small, seen):
+def test_a_sheet_is_shown_before_it_applies_and_its_choices_are_in_the_url(
+    small, seen, monkeypatch, tmp_path
+):
     app = Sidebar().upload("Add a sheet", {"s.csv": SHEET})
     assert "2 rows matched, and 2 labels would change" in app.text
     assert "match no file: gone.jpg" in app.text
@@ -64,6 +66,9 @@ def test_a_sheet_is_shown_before_it_applies_and_its_choices_are_in_the_url(small
     app = Sidebar(**app.click("Apply").url)
     assert {"old", "new"} < {*seen[-1].class_counts}
     app.click("See how s.csv is read").choose("Labels are in", ["label"]).click("Cancel")
+    assert "old" in seen[-1].class_counts
+    monkeypatch.setenv("COMS_VIZ_DATA", str(tmp_path / "another's"))
+    Sidebar(**app.url)
     assert "old" in seen[-1].class_counts
     Sidebar(labels=app.url["labels"])
     assert seen[-1].class_counts["town"] == 2
@@ -113,7 +118,7 @@ def test_photos_wait_for_their_class_s_name_and_a_class_can_be_removed(seen, cac
 def test_uploads_of_one_name_each_stay_themselves(seen, cache):
     app = Sidebar()
     for name in ("a.jpg", "b.jpg"):
-        app.upload("Your own", {"set.zip": zipped({name: b"x"})})
+        app.upload("Your own", {"set.zip": zipped({f"c/{name}": b"x", "d/z.jpg": b"z"})})
     assert app.control("Dataset").options[-2:] == ["set.zip", "set (2).zip"]
     app.choose("Dataset", uploads.owned_by(app.at.session_state["secret"])[0].id)
-    assert seen[-1].items[0].path == "a.jpg"
+    assert seen[-1].items[0].path == "c/a.jpg"

@@ -6,14 +6,19 @@ from typing import ClassVar
 
 from coms_viz.analysis.comparison.classes import Classes, describe_classes
 from coms_viz.analysis.curation.inspection import Inspection, inspect
+from coms_viz.analysis.curation.queue import questions
+from coms_viz.analysis.curation.verdict import decided_in_words, faults_in_words, gain
 from coms_viz.analysis.evaluation.experiment import Experiment
 from coms_viz.analysis.evaluation.models import Setup
 from coms_viz.analysis.evaluation.results import Result
 from coms_viz.analysis.evaluation.splits import Protocol
-from coms_viz.data.dataset import Dataset, Item
+from coms_viz.data.dataset import Item
+from coms_viz.data.reviews.outcome import Outcome
+from coms_viz.data.text import count
 from coms_viz.errors import InputError
-from coms_viz.pipeline.corpus import corpus_of, thumbnails
+from coms_viz.pipeline.corpus import Corpus, corpus_of, thumbnails
 from coms_viz.pipeline.presets import Preset
+from coms_viz.pipeline.subsets import subset
 from coms_viz.progress import Progress, silent
 
 _METHODS = ("coms", "meda", "comeda", "posterior")
@@ -28,8 +33,10 @@ class Survey:
     results: list[Result]
     protocol: str
     notes: list[str]
+    verdict: list[str]
+    outcome: Outcome
 
-    most_findings: ClassVar[int] = 24
+    most_findings: ClassVar[int] = 24  # of a kind that have pictures; the rest are only named
 
     @property
     def shown_classes(self) -> list[int]:
@@ -52,15 +59,44 @@ class Survey:
         return dict(zip(items, thumbnails(self.inspection.listed, items), strict=True))
 
 
-def survey(dataset: Dataset, preset: Preset, progress: Progress = silent) -> Survey:
+def survey(outcome: Outcome, preset: Preset, progress: Progress = silent) -> Survey:
     """A dataset whose classes cannot be compared still gets its findings."""
-    classes, results, protocol, notes = None, [], "", []
+    dataset, classes, results, protocol = outcome.dataset, None, [], ""
+    original = corpus_of(outcome.original, [preset], progress)
+    corpus = Corpus.of(dataset, subset(original.matrix, dataset))
     try:
         classes = describe_classes(dataset, preset, progress)
-        experiment = Experiment.of(classes.corpus, Protocol(), progress)
+        experiment = Experiment.of(corpus, Protocol(), progress)
         results = [experiment.run(Setup((preset,), method), progress) for method in _METHODS]
         protocol, notes = experiment.plan.description, list(experiment.plan.notes)
     except InputError as error:
         notes = [str(error)]
-    corpus = classes.corpus if classes else corpus_of(dataset, [preset], progress)
-    return Survey(preset, inspect(dataset, corpus, progress), classes, results, protocol, notes)
+    first = inspect(outcome.original, original, progress)
+    now = first if dataset is outcome.original else inspect(dataset, corpus, progress)
+    verdict = _found_and_decided(first, now, outcome)
+    changed = outcome.dropped or outcome.relabelled
+    if changed and (measured := gain(original, outcome, Setup((preset,)), progress)):
+        verdict.append(measured.sentence)
+    elif results:
+        low, high = results[0].interval
+        verdict.append(
+            f"A classifier places {results[0].accuracy:.1%} of held-out images in their class"
+            f" (95% interval: {low:.1%} to {high:.1%})."
+        )
+    return Survey(preset, now, classes, results, protocol, notes, verdict, outcome)
+
+
+def _found_and_decided(first: Inspection, now: Inspection, outcome: Outcome) -> list[str]:
+    corpus, found = first.corpus, faults_in_words(questions(first))
+    classes = f" in {count(len(corpus.classes), 'class')}" * bool(corpus.classes)
+    sentences = [
+        f"Among {count(len(corpus), 'image')}{classes}, coms-viz found {found or 'nothing wrong'}."
+        + " The labels could not be checked."
+        * bool(classes and first.estimated_wrong_labels is None)
+    ]
+    if decided := decided_in_words(outcome):
+        left = faults_in_words(one for one in questions(now) if one.is_open(outcome))
+        sentences.append(f"The review {decided}. Still to decide: {left or 'nothing'}.")
+    elif found:
+        sentences.append("No decision about them is applied here.")
+    return sentences

@@ -11,6 +11,8 @@ from coms_viz.data.text import some
 from coms_viz.pipeline.corpus import Corpus, coms_recipe
 from coms_viz.pipeline.matrix import Recipe, SignatureMatrix, signature_matrices
 from coms_viz.pipeline.presets import Preset
+from coms_viz.pipeline.review import Review
+from coms_viz.pipeline.subsets import subset
 from coms_viz.ui import jobs
 from coms_viz.ui.inputs import labels, presets, sources
 from coms_viz.ui.memory import remembered
@@ -22,9 +24,13 @@ def source() -> str:
     return App.data.text or next(iter(sources.served()), sources.SAMPLE)
 
 
+def review() -> Review:
+    return labels.review_of(sources.with_shots(source()))
+
+
 def dataset() -> Dataset:
-    """The chosen dataset with the chosen labels."""
-    return labels.applied(sources.with_shots(source()))
+    """The chosen dataset with the chosen labels, as the visitor's review leaves it."""
+    return review().dataset
 
 
 def preset() -> Preset:
@@ -34,9 +40,14 @@ def preset() -> Preset:
 def matrix(
     chosen: Dataset, recipe: Recipe, name: str = "signatures", along: Recipe = ()
 ) -> SignatureMatrix:
-    """It is keyed by the files alone, so new labels find it ready."""
-    work = partial(signature_matrices, chosen, [recipe], along=along)
-    return jobs.result(name, (chosen.files_fingerprint, recipe), work)[0]
+    """It is keyed by the files alone, dropped ones too, so a review's decisions find it ready."""
+    whole = chosen.whole or chosen
+    work = partial(signature_matrices, whole, [recipe], along=along)
+    found = jobs.result(name, (whole.files_fingerprint, recipe), work)[0]
+    if not chosen.whole:
+        return found
+    reads = (chosen.files_fingerprint, found)
+    return jobs.result(f"{name}-kept", reads, lambda progress: subset(found, chosen))
 
 
 _laid_over = remembered(Corpus.of)

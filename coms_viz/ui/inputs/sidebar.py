@@ -10,7 +10,7 @@ from coms_viz.data.dataset import Dataset
 from coms_viz.data.files import distinct
 from coms_viz.errors import InputError
 from coms_viz.ui import parameters, view
-from coms_viz.ui.inputs import context, labels, presets, sources
+from coms_viz.ui.inputs import context, labels, presets, reviews, sources
 from coms_viz.ui.view import App
 from coms_viz.ui.widgets import controls, words
 
@@ -20,6 +20,7 @@ _Files = list[tuple[str, bytes]]
 def draw(*, of_dataset: bool, with_preset: bool) -> None:
     """A page that only takes a photo from the dataset needs neither its labels nor its preset."""
     own = sources.own_uploads()
+    reviews.hold(None)
     _dataset(own)
     if of_dataset:
         _ways_to_add()
@@ -37,7 +38,7 @@ def _dataset(own: list[uploads.Upload]) -> None:
         sources.SAMPLE: "Sample scenes"
     }
     names |= {u.id: u.name for u in own if u.kind in ("dataset", "classes")}
-    names |= {linked.id: linked.name} if linked and linked.kind != "labels" else {}
+    names |= {linked.id: linked.name} if linked and linked.kind not in uploads.SHEETS else {}
     if source not in names:
         words.warn("That dataset has expired or was deleted, or is no longer served.")
         App.data.set(None)

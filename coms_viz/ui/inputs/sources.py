@@ -105,6 +105,14 @@ def with_shots(source: str) -> Dataset:
     return jobs.result(f"shots-{source}", dataset, partial(cut_videos, dataset))
 
 
+def with_shots_if_ready(source: str) -> Dataset | None:
+    """For the sidebar, which must not wait."""
+    dataset = listing(source)
+    if not _has_contents(dataset):
+        return dataset
+    return jobs.peek(f"shots-{source}", dataset, partial(cut_videos, dataset), quiet=True)
+
+
 _has_contents = remembered(has_contents)
 
 

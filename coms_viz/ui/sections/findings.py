@@ -1,139 +1,119 @@
-"""The Inspect page's summary, findings and downloads."""
+"""The Inspect page's headline, its list of findings and its summary."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import streamlit as st
 
-from coms_viz.analysis.curation.inspection import Finding, Inspection, finding_rows
-from coms_viz.analysis.curation.survey import survey
+from coms_viz.analysis.curation.inspection import Finding, Inspection
+from coms_viz.analysis.curation.queue import KINDS, LABELS, OUTLIERS, QUALITY, UNLABELLED, Question
+from coms_viz.analysis.curation.verdict import faults_in_words
 from coms_viz.data.dataset import Dataset
-from coms_viz.data.exports import item_rows, to_csv, to_zip
-from coms_viz.pipeline.export import signatures_file
-from coms_viz.pipeline.presets import Preset
+from coms_viz.data.exports import Row, item_rows
+from coms_viz.pipeline.review import Review
 from coms_viz.plots import scores, style
-from coms_viz.progress import Progress
-from coms_viz.ui import jobs, view
+from coms_viz.ui import view
+from coms_viz.ui.inputs.inspections import Found, is_from_nothing
 from coms_viz.ui.widgets import charts, controls, gallery, words
 
-_MOST_BARS, _OUTLIERS_A_PAGE = 20, 4
+_MOST_BARS = 20
+_LISTS = {"": "findings", LABELS: "doubtful-labels", QUALITY: "poor-pictures"}
 
 
-def headline(inspection: Inspection) -> None:
-    corpus = inspection.corpus
-    counts = (
-        (inspection.duplicates, "group", " of copies"),
-        (inspection.label_issues, "doubtful label", ""),
-        (inspection.outliers, "outlier", ""),
-        (inspection.poor_pictures, "poor picture", ""),
-        (inspection.lookalikes, "group", " of look-alikes"),
+def follow_address() -> None:
+    """A link such as findings=copies leads to that kind in the queue."""
+    if (kind := view.Inspect.findings.text) in KINDS:
+        view.Inspect.findings.set("review")
+        view.Inspect.kind.set(kind)
+
+
+def headline(found: Found, review: Review, *, invite: bool) -> None:
+    inspection, dataset = found.inspection, review.dataset
+    standing = found.standing(review.outcome)
+    failed = {entry.path for entry in inspection.corpus.dataset.skipped}
+    images = words.count(len(dataset.by_path.keys() - failed), "image")
+    classes = f" in {words.count(len(dataset.class_counts), 'class')}" * bool(dataset.class_counts)
+    nothing = "nothing is left to decide" if review.steps else "nothing wrong was found"
+    unchecked = inspection.corpus.classes and inspection.estimated_wrong_labels is None
+    words.headline(
+        f"{images}{classes}: {faults_in_words(standing) or nothing}."
+        + " The labels could not be checked." * bool(unchecked)
     )
-    found = ", ".join(words.count(len(own), noun) + rest for own, noun, rest in counts if own)
-    classes = f" in {words.count(len(corpus.classes), 'class')}" if corpus.classes else ""
-    unchecked = corpus.classes and inspection.estimated_wrong_labels is None
-    words.lead(
-        f"{words.count(len(corpus), 'image')}{classes}: {found or 'nothing wrong was found'}."
-        + (" The labels could not be checked." if unchecked else "")
-    )
+    unnamed = is_from_nothing(review) and len(dataset.class_counts) < 2
+    if invite and (unnamed or any(question.fault for question in standing)):
+        title = "Name its classes" if unnamed else "Review them"
+        st.button(title, type="primary", on_click=_open_queue)
 
 
-def _card(finding: Finding) -> gallery.Card:
-    item, group = finding.item, finding.details.get("group")
-    lines = (gallery.label_of(item), item.name, finding.evidence)
-    return gallery.Card(item, lines, tinted=isinstance(group, int) and group % 2 == 1)
+def _open_queue() -> None:
+    view.Inspect.findings.set("review")
+    view.Inspect.kind.set(None)
 
 
-def _show(
-    inspection: Inspection, findings: Sequence[Finding], name: str, export: bool = True
+def listing(
+    inspection: Inspection,
+    dataset: Dataset,
+    kind: str,
+    queue: Sequence[Question],
+    bring: Callable[[Question], None],
 ) -> None:
-    gallery.gallery(
-        inspection.listed,
-        gallery.Cards(findings, _card),
-        name,
-        width=120,
-        export=export and (lambda: finding_rows(findings)),
-    )
-
-
-def _list(inspection: Inspection, kind: str, name: str, caption: str) -> None:
-    findings = inspection.by_kind[kind]
-    words.note(f"{inspection.notes.get(kind, '')} {caption if findings else 'None is listed.'}")
-    _show(inspection, findings, name)
-
-
-def copies(inspection: Inspection) -> None:
-    caption = (
-        "Each group is one picture, resized, recompressed, toned, cropped, mirrored or turned."
-        " The first is the one to keep, and the others were each compared with it."
-    )
-    _list(inspection, "Copies", "copies", caption)
-
-
-def lookalikes(inspection: Inspection) -> None:
-    caption = (
-        "Each group is different shots of one thing, such as a burst or overlapping views."
-        " They are not copies, but they stay on one side of a split."
-    )
-    _list(inspection, "Look-alikes", "lookalikes", caption)
-
-
-def label_issues(inspection: Inspection) -> None:
-    caption = (
-        "The labels below are more likely wrong than right. To mend some, download the CSV,"
-        " edit its label column, and load it under Labels."
-    )
-    _list(inspection, "Doubtful labels", "doubtful-labels", caption)
-    if unlikely := inspection.unlikely_label_issues:
+    """All that is in the queue. A click brings a finding to the front."""
+    for title, note in inspection.notes.items():
+        if title == KINDS.get(kind or LABELS):
+            words.note(note)
+    if kind == LABELS and (unlikely := inspection.unlikely_label_issues):
         title = f"{words.count(len(unlikely), 'label')} less likely to be wrong"
-        if controls.toggle(f"Show {title}", view.Inspect.unlikely):
-            _show(inspection, unlikely, "unlikely-labels")
+        controls.toggle(f"Include {title}", view.Inspect.unlikely)
+    known = dataset.by_path
+    entries = [(n, one, path) for n, one in enumerate(queue) for path in one.paths if path in known]
 
+    def card(entry: tuple[int, Question, str]) -> gallery.Card:
+        number, question, path = entry
+        lines = (gallery.label_of(known[path]), known[path].name, question.evidence)
+        tinted = question.is_group and number % 2 == 1
+        return gallery.Card(known[path], lines, tinted, number, partial(bring, question))
 
-def outliers(inspection: Inspection) -> None:
-    options = {"": "All classes"} | {f"={name}": name for name in inspection.corpus.classes}
-    label = (
-        controls.select(
-            "Class", view.Inspect.among, options, label_visibility="collapsed", width=240
-        )[1:]
-        if inspection.corpus.classes
-        else ""
-    ) or None
-    found = [finding for finding in inspection.outliers if label in (None, finding.item.label)]
-    words.note(
-        "Each outlined picture stands out by more than a clean class of its size would give."
-        " Its nearest classmates are beside it."
-        if found
-        else "No picture stands out by more than a clean class of its size would give."
-    )
-    if found:
-        _beside_classmates(inspection, found)
-    least, most = inspection.extremes(label, 8)
-    if least:
-        words.note("The least typical of the rest. Every class has some.")
-        _show(inspection, least, "least-typical", export=False)
-        words.note("The most typical.")
-        _show(inspection, most, "typical", export=False)
-
-
-def _beside_classmates(inspection: Inspection, findings: Sequence[Finding]) -> None:
-    grid = st.container()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        shown = findings[
-            controls.page_of("outliers", len(findings), _OUTLIERS_A_PAGE, findings[0].item.path)
+    def rows() -> list[Row]:
+        """Each file once, so that one edit corrects its label."""
+        details = {f.item.path: f.details for f in _findings_of(inspection, kind)}
+        found: dict[str, list[str]] = {}
+        for _, question, path in entries:
+            found.setdefault(path, []).append(question.evidence)
+        return [
+            row
+            for path, own in found.items()
+            for row in item_rows(known[path], **details.get(path, {}), evidence=" ".join(own))
         ]
-        words.download("CSV", "outliers.csv", lambda: to_csv(finding_rows(findings)))
-        words.download("Images", "outliers.zip", lambda: to_zip(f.item for f in findings))
-    for number, finding in enumerate(shown):
-        if number % 2 == 0:
-            pair = grid.columns(2, gap="large")
-        with pair[number % 2]:
-            cards = [_card(finding), *(gallery.Card(i, ("", i.name)) for i in finding.beside)]
-            name = f"outlier-{number}"
-            gallery.gallery(inspection.listed, cards, name, width=100, chosen=finding.item)
+
+    name, cards = _LISTS.get(kind, kind), gallery.Cards(entries, card)
+    gallery.gallery(dataset, cards, name, per_page=16, width=120, verb="Decide on", export=rows)
+    if kind == OUTLIERS:
+        _extremes(inspection)
 
 
-def poor_pictures(inspection: Inspection) -> None:
-    caption = "Dark, near-blank, blown-out and blurred pictures, the worst of each first."
-    _list(inspection, "Poor pictures", "poor-pictures", caption)
+def _findings_of(inspection: Inspection, kind: str) -> list[Finding]:
+    if kind in ("", UNLABELLED):
+        return []
+    return inspection.by_kind[KINDS[kind]] + inspection.unlikely_label_issues * (kind == LABELS)
+
+
+def _extremes(inspection: Inspection) -> None:
+    label = None
+    if classes := inspection.corpus.classes:
+        options = {"": "All classes"} | {f"={name}": name for name in classes}
+        label = controls.select("Typical or not, in", view.Inspect.among, options, width=240)[1:]
+    titles = {
+        "least-typical": "The least typical of the rest. Every class has some.",
+        "typical": "The most typical.",
+    }
+    for name, found in zip(titles, inspection.extremes(label or None, 8), strict=True):
+        if found:
+            words.note(titles[name])
+            cards = [
+                gallery.Card(f.item, (gallery.label_of(f.item), f.item.name, f.evidence))
+                for f in found
+            ]
+            gallery.gallery(inspection.listed, cards, name, width=120)
 
 
 def summary(inspection: Inspection) -> None:
@@ -168,30 +148,3 @@ def summary(inspection: Inspection) -> None:
             ],
             "sizes",
         )
-
-
-def downloads(inspection: Inspection, preset: Preset) -> None:
-    """Call it in a horizontal container."""
-    corpus, dataset = inspection.corpus, inspection.listed
-    with controls.popover("Download", "downloads", icon=":material/download:") as opened:
-        if not opened:
-            return
-        words.download(
-            "All files and labels (CSV)",
-            "labels.csv",
-            lambda: to_csv([row for item in dataset.items for row in item_rows(item)]),
-        )
-        words.download(
-            "Signatures (NumPy)", "signatures.npz", lambda: signatures_file(corpus, [preset])
-        )
-        with st.container(width=320):
-            if page := jobs.peek(
-                "report", (dataset, preset), lambda progress: _report(dataset, preset, progress)
-            ):
-                words.download("Report (HTML)", "report.html", lambda: page)
-
-
-def _report(dataset: Dataset, preset: Preset, progress: Progress) -> str:
-    from coms_viz.plots.report import report
-
-    return report(survey(dataset, preset, progress))

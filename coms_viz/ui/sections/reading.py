@@ -120,6 +120,6 @@ def outcome(reading: Reading) -> None:
         cells = ((name, own[item.path]) for name, own in result.columns.items() if item.path in own)
         more = [f"{n}: {v:g}" if isinstance(v, float) else f"{n}: {v:.24}" for n, v in cells]
         cards.append(gallery.Card(item, (gallery.label_of(item), item.name, *more[:2])))
-    gallery.gallery(result, cards, "sheet-rows", width=110)
+    gallery.gallery(result, cards, "sheet-rows", width=110, ticks=False)
     for doubt in reading.doubts:
         words.note(doubt)

@@ -28,7 +28,7 @@ function hold(grid, time) {
 }
 
 function draw(grid, data, send) {
-  const focused = [...grid.querySelectorAll("button")].indexOf(document.activeElement);
+  const focused = [...grid.querySelectorAll("button, input")].indexOf(document.activeElement);
   grid.style.setProperty("--width", `${data.width}px`);
   grid.style.setProperty("--aspect", data.aspect);
   grid.dataset.gallery = data.name;
@@ -40,6 +40,14 @@ function draw(grid, data, send) {
       hold(grid, STILLNESS);
     };
     return element("button", { onclick, ariaLabel: `${label} ${card.hint}`, title: card.hint }, ...children);
+  };
+  const tick = (card) => {
+    const onchange = ({ target }) => {
+      send({ id: card.id, path: card.hint, action: target.checked ? "tick" : "untick" });
+      hold(grid, STILLNESS);
+    };
+    const ariaLabel = `Select ${card.hint}`;
+    return element("input", { type: "checkbox", className: "tick", checked: card.ticked, ariaLabel, onchange });
   };
   grid.replaceChildren(
     ...data.cards.map((card) => {
@@ -53,9 +61,10 @@ function draw(grid, data, send) {
         "figure",
         { className: card.chosen ? "chosen" : card.tinted ? "tinted" : "" },
         data.verb ? button(card, "open", data.verb, picture) : picture,
+        ...(typeof card.ticked === "boolean" ? [tick(card)] : []),
         element("figcaption", {}, ...lines, element("div", { className: "actions" }, ...actions)),
       );
     }),
   );
-  grid.querySelectorAll("button")[focused]?.focus();
+  grid.querySelectorAll("button, input")[focused]?.focus();
 }

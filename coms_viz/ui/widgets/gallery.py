@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -16,7 +17,7 @@ from coms_viz.plots.style import data_uri
 from coms_viz.ui import view
 from coms_viz.ui.inputs import columns, context
 from coms_viz.ui.memory import remembered
-from coms_viz.ui.widgets import components, controls, words
+from coms_viz.ui.widgets import components, controls, deciding, words
 
 T = TypeVar("T")
 
@@ -83,9 +84,11 @@ def gallery(
     verb: str = "Open",
     actions: Mapping[str, Callable[[Item], None]] | None = None,
     export: Callable[[], Sequence[Row]] | bool = False,
+    ticks: bool = True,
 ) -> None:
     """`actions` are buttons under each picture. `export` marks a list of results: it obeys the
-    column's filter, and has downloads, whose rows `export` may give."""
+    column's filter, and has downloads, whose rows `export` may give. With `ticks`, the dataset's
+    own pictures can be selected, to relabel or drop."""
     given, tags = cards, columns.current()
     if export and columns.only():
         passed = columns.kept([card.item for card in cards[:]])
@@ -98,19 +101,25 @@ def gallery(
         rows = export() if callable(export) else [r for c in cards[:] for r in item_rows(c.item)]
         return to_csv([row for row in rows if len(cards) == len(given) or row["file"] in paths])
 
+    ticks = ticks and (bool(export) or on_open is show_on_image_page)
+    ticked = st.session_state.setdefault("ticked", {}).setdefault((context.source(), name), set())
     grid, contents = st.container(), (len(cards), *(card.item.path for card in cards[:per_page]))
-    footer = export or len(cards) > per_page
+    footer = export or ticked or len(cards) > per_page
     with st.container(horizontal=True, vertical_alignment="center") if footer else grid:
         shown = cards[controls.page_of(name, len(cards), per_page, contents)]
         if export and cards:
             words.download("CSV", f"{name}.csv", table)
             words.download("Images", f"{name}.zip", lambda: to_zip(card.item for card in cards))
+        if ticked:
+            _selection(cards, ticked, name)
     handlers = {"open": on_open, **(actions or {})}
 
     def act(event: dict[str, Any]) -> None:
         """The card that was clicked may no longer be among those shown."""
         card = next((card for card in shown if card.id == event["id"]), None)
-        if card and card.on_open:
+        if event["action"] in ("tick", "untick"):
+            (ticked.add if event["action"] == "tick" else ticked.discard)(event["path"])
+        elif card and card.on_open:
             card.on_open()
         elif item := dataset.by_path.get(event["path"], card and card.item):
             handlers[event["action"]](item)
@@ -125,6 +134,7 @@ def gallery(
             "tag": tags and tags.of(card.item),
             "chosen": card.item == chosen,
             "tinted": card.tinted,
+            "ticked": card.item.path in ticked if ticks and deciding.decidable(card.item) else None,
         }
         for card, source in zip(shown, sources, strict=True)
     ]
@@ -133,6 +143,19 @@ def gallery(
         components.mount(
             "gallery", f"gallery-{name}", data | {"actions": [[a, a] for a in actions or ()]}, act
         )
+
+
+def _selection(cards: Sequence[Card], ticked: set[str], name: str) -> None:
+    """Only what is still in the list stays selected."""
+    listed = {card.item.path: card.item for card in cards[:]}
+    ticked &= listed.keys()
+    if items := [
+        item for path, item in listed.items() if path in ticked and deciding.decidable(item)
+    ]:
+        words.note(f"{len(items):,} selected")
+        deciding.actions(items, f"ticked-{name}", ticked.clear)
+        for title, change in (("All", partial(ticked.update, listed)), ("None", ticked.clear)):
+            st.button(title, f"tick-{title}-{name}", type="tertiary", on_click=change)
 
 
 def patches(pictures: Sequence[Pixels], name: str, width: int = 44) -> None:

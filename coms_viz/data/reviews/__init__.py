@@ -1,0 +1,1 @@
+"""A review: the decisions that a user has made about a dataset's files."""
