@@ -90,10 +90,10 @@ def _precision(corpus):
 def methods(datasets):
     for dataset in datasets:
         heading(Path(dataset).name, "Published", "`paper`", "MAP")
-        for name, method in METHODS.items():
+        for name, published in PUBLISHED.items():
             result = scored(dataset, "paper", name)
             precision = f"{result.mean_average_precision:.3f}"
-            row(method.title, PUBLISHED.get(name, ""), spread(result), precision)
+            row(METHODS[name].title, published, spread(result), precision)
 
 
 def kernels(datasets):
