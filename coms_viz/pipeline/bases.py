@@ -9,11 +9,12 @@ import numpy as np
 from coms_viz.arrays import Pixels
 from coms_viz.data.dataset import Item, scan
 from coms_viz.errors import InputError
-from coms_viz.features.basis import Basis
+from coms_viz.features.basis import Basis, shipped_basis
 from coms_viz.features.descriptors import Extractor, check_picture
 from coms_viz.features.detectors import DETECTORS
 from coms_viz.features.keypoints import DESCRIPTORS, Keypoints
 from coms_viz.locations import SAMPLE_SCENES
+from coms_viz.pipeline.dimensions import save_faces
 from coms_viz.pipeline.presets import PRESETS
 
 MOST_PICTURES = 120
@@ -49,6 +50,8 @@ def rebuild_shipped() -> Iterator[str]:
     for name, extractor in {e.basis_name: e for e in extractors}.items():
         try:
             fit_basis(extractor, pictures).save(name)
+            shipped_basis.cache_clear()
+            save_faces(extractor, pictures)
             yield f"{name}: rebuilt"
         except InputError as error:
             yield f"{name}: left as it was. {error}"

@@ -21,17 +21,6 @@ class Atlas:
     places: Matrix  # (items, 2), from 0 to 1
     clusters: Indices
 
-    def spaced(self, columns: int, rows: int) -> Indices:
-        """Items whose tiles, each one cell of a grid in size, don't overlap."""
-        scaled = self.places * (columns - 1, rows - 1)
-        cells = np.rint(scaled)
-        order = np.argsort(np.square(scaled - cells).sum(axis=1), kind="stable")
-        chosen: list[int] = []
-        for row in order[:2000].tolist():
-            if (np.abs(scaled[chosen] - scaled[row]).max(axis=1) > 0.8).all():
-                chosen.append(row)
-        return np.array(chosen)
-
 
 def make_atlas(corpus: Corpus, progress: Progress = silent) -> Atlas:
     def draw() -> dict[str, Array]:
