@@ -63,8 +63,8 @@ LOOKS = (
     Look("dark", "light", "darker", "brighter"),
     Look("green", "red", "greener", "redder"),
     Look("blue", "yellow", "bluer", "yellower"),
-    Look("low in the photo", "high in it", "lower in the photo", "higher in the photo"),
-    Look("left in the photo", "right in it", "further left", "further right"),
+    Look("bottom of the photo", "top of the photo", "lower in the photo", "higher in the photo"),
+    Look("left of the photo", "right of the photo", "further left", "further right"),
 )
 
 

@@ -149,7 +149,7 @@ def _dimension(number: int, measured: str, look: int, picture: Pixels) -> Dimens
 def _face(patches: Array, shape: Matrix, values: Array, drawn: bool) -> Pixels:
     """The mean patch, weighted by the dimension, where that is what it measures; else real ones."""
     mean = values @ shape
-    if drawn and np.corrcoef(shape @ mean, values)[0, 1] >= _DRAWABLE:
+    if drawn and mean.any() and np.corrcoef(shape @ mean, values)[0, 1] >= _DRAWABLE:
         mean = images.resize((mean / np.abs(mean).max()).reshape(SIDE, SIDE), 2 * SIDE, 2 * SIDE)
         return np.dstack([np.hstack([-mean, mean]).clip(-1, 1) * 120 + 128] * 3).astype(np.uint8)
     order = np.argsort(values, kind="stable")

@@ -72,16 +72,16 @@ def main() -> None:
     _run.active = True
     try:
         with memory.running(st.session_state.setdefault("tab", secrets.token_hex(8))):
-            with st.sidebar:
-                sources.remember_visitor()
-                sidebar.draw(
-                    of_dataset=page.reads in ("signatures", "dataset"),
-                    with_preset=page.reads == "signatures",
-                )
-                described = page.reads in ("signatures", "photo")
-                pairs.show_faces(
-                    presets.adjusted(PRESETS[presets.name()]).extractor if described else None
-                )
+            sources.remember_visitor()
+            described = page.reads in ("signatures", "photo")
+            pairs.show_faces(
+                presets.adjusted(PRESETS[presets.name()]).extractor if described else None
+            )
+            of_dataset = page.reads in ("signatures", "dataset")
+            # With only the sample to take photos from, the sidebar would have nothing to offer.
+            if of_dataset or sources.served() or sources.own_uploads() or view.App.data.text:
+                with st.sidebar:
+                    sidebar.draw(of_dataset=of_dataset, with_preset=page.reads == "signatures")
             current.run()
     except jobs.Waiting:
         pass

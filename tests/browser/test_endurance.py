@@ -46,7 +46,7 @@ def megabytes(process):
 def test_stopping_the_app_in_the_middle_of_a_job_is_quiet(browser, tmp_path):
     with serving(["coms_viz", "app", "--port"], tmp_path) as server:
         me = Visitor(browser, server.url)
-        me.page.goto(f"{server.url}/classes?detector=dog&keypoints=2000")
+        me.page.goto(f"{server.url}/classes?preset=paper&detector=dog&keypoints=2000")
         me.page.get_by_text("s left").wait_for(timeout=120_000)
         me.page.context.close()
     assert "Traceback" not in server.log.read_text()

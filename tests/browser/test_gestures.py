@@ -25,18 +25,18 @@ def test_from_a_photo_to_a_confusion_cell(arrive, clean_files):
     x, y = coordinates(me, "keypoints")
     expected = set(np.flatnonzero((x > 0.05) & (x < 0.5) & (y > 0.05) & (y < 0.95)).tolist())
     assert len(expected ^ set(me.selected("normal"))) < 0.05 * len(expected)
-    me.lasso("normal", 0.8, 3.4, 0.8, 3.4)
+    me.lasso("normal", 0.8, 3.4, -3.4, 3.4)
     assert me.selected("keypoints") == me.selected("uniform") != []
-    assert coordinates(me, "normal")[:, me.selected("keypoints")].min() > 0.7
+    assert coordinates(me, "normal")[0, me.selected("keypoints")].min() > 0.7
     assert me.cards("selected-patches").count() > 3
 
     before = me.eye("pdf")
     turned = me.turn("pdf").eye("pdf")
     assert turned != pytest.approx(before, abs=0.1)
     heights = me.read("pdf", "chart._fullData[0].z[0]")
-    me.press("correlations", 12, 20)
+    me.click("All pairs", "tab").press("correlations", 12, 20).click("From photo to copula", "tab")
     assert (me.query["x"], me.query["y"]) == ("12", "20")
-    me.choose("Detector", "Harris")
+    me.click("Descriptors").choose("Detector", "Harris").page.keyboard.press("Escape")
     assert me.read("pdf", "chart._fullData[0].z[0]") != heights
     assert me.eye("pdf") == pytest.approx(turned, abs=0.03)
 
@@ -45,7 +45,7 @@ def test_from_a_photo_to_a_confusion_cell(arrive, clean_files):
     me.turn("figure-1", (0.12, 0.5))
     assert me.eye("figure-1", "scene3") == pytest.approx(me.eye("figure-1"), abs=0.03)
     slide = Image.open(io.BytesIO(me.download("Download plot")))
-    assert slide.width > 3000
+    assert slide.size == (3200, 1800)
 
     me.go("Classify").press("confusion", 1, 1)
     assert (me.query["true"], me.query["taken"]) == ("coast", "coast")
@@ -129,9 +129,15 @@ def test_marked_shots_rank_the_rest_and_a_shot_plays(arrive, tmp_path):
 
 
 def test_a_job_can_be_cancelled_and_resumed_and_survives_a_page_switch(arrive):
-    me = arrive("learn?lesson=6")
-    me.page.goto(f"{me.url}/classes?detector=dog&keypoints=1950")
+    me, other = (arrive("learn?lesson=6") for _ in range(2))
+    for visitor in (me, other):
+        visitor.page.goto(f"{me.url}/classes?preset=paper&detector=dog&keypoints=1950")
+    other.page.get_by_role("button", name="Cancel").wait_for()
     me.page.get_by_role("button", name="Cancel").click()
+    me.page.get_by_role("button", name="Resume").wait_for()
+    other.page.wait_for_timeout(700)
+    assert other.page.get_by_role("button", name="Cancel").is_visible()  # it goes on for them
+    other.page.goto("about:blank")
     me.page.get_by_role("button", name="Resume").click()
     me.page.get_by_role("button", name="Cancel").wait_for()
     # The progress bar's refreshes wait for a gesture to end.
@@ -142,7 +148,7 @@ def test_a_job_can_be_cancelled_and_resumed_and_survives_a_page_switch(arrive):
     me.page.wait_for_timeout(1000)
     assert len(me.sent) == requests
     me.page.mouse.up()
-    assert me.go("Objects").go("Classes").chart("figure-1").is_visible()
+    assert me.go("Learn").go("Classes").chart("figure-1").is_visible()
 
 
 def test_the_browser_never_promises_to_remember_a_message(arrive):

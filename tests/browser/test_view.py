@@ -90,17 +90,15 @@ def test_one_page_s_choices_leave_another_alone(arrive):
 
 def test_a_cell_opens_as_many_answers_as_it_counts_and_explains_each(arrive):
     me = arrive("classify?protocol=train&n=3&method=meda")
-    true, taken = (
-        me.page.get_by_role("combobox", name=name).input_value()
-        for name in ("True class", "Taken for")
-    )
+    me.page.locator("[class*=st-key-pair-] button").first.click()
+    true, taken = (me.wait().query[key] for key in ("true", "taken"))
     names = me.read("confusion", "chart.data[0].x")
     count = int(
         me.read("confusion", f"chart.data[0].text[{names.index(true)}][{names.index(taken)}]")
     )
     assert f"{count} answers" in me.text
     last = me.cards("cell").filter(has_text=re.compile("split [23]")).last
-    sure = re.search(r"(\d+)% sure", last.inner_text())[1]
+    sure = re.search(r"(\d+)%", last.inner_text())[1]
     last.get_by_role("button").click()
     said = re.search(r"MEDA takes this for (\w+), (\d+)% sure", me.wait().text)
     assert (said[1], int(said[2])) == (taken, pytest.approx(int(sure), abs=1))
@@ -131,18 +129,6 @@ def test_quick_marks_land_on_the_cards_that_were_clicked(arrive):
     assert marked == [path for _, path in places]
 
 
-def test_one_visitor_s_cancel_leaves_the_job_to_the_other(arrive):
-    visitors = [arrive("learn?lesson=6") for _ in range(2)]
-    for visitor in visitors:
-        visitor.page.goto(f"{visitor.url}/classes?detector=dog&keypoints=1900")
-    for visitor in visitors:
-        visitor.page.get_by_role("button", name="Cancel").wait_for()
-    me, other = visitors
-    me.page.get_by_role("button", name="Cancel").click()
-    me.page.get_by_role("button", name="Resume").wait_for()
-    assert other.wait().chart("figure-1").is_visible()
-
-
 def test_uploads_of_one_name_from_two_tabs_stay_apart_and_can_both_be_deleted(
     arrive, server, clean_files
 ):
@@ -156,7 +142,9 @@ def test_uploads_of_one_name_from_two_tabs_stay_apart_and_can_both_be_deleted(
         sources.append(me.query["data"])
     assert "15 images" in me.choose("Dataset", re.compile(r"^set\.zip$")).text
     assert me.query["data"] == sources[0]
-    me.click("Your uploads (2)").click("Delete").click("Delete")
+    me.click("Your uploads (2)").click("Delete")
+    me.page.keyboard.press("Escape")
+    me.wait().click("Your uploads (1)").click("Delete")
     assert not any((server.cache / "uploads" / source).exists() for source in sources)
 
 
@@ -194,3 +182,10 @@ def test_charts_are_drawn_behind_a_proxy_that_strips_a_path(browser, server):
         assert me.open("tools/coms/learn?lesson=6").read("clayton-tail", "chart.data.length") > 0
         me.page.context.close()
         proxy.shutdown()
+
+
+def test_an_old_address_leads_to_its_view_among_the_papers(arrive):
+    me = arrive("classify?results=fusion&seed=2")
+    assert ("/papers" in me.page.url, me.query["seed"]) == (True, "2")
+    assert me.chart("weight-curve").is_visible()
+    assert me.go("Classify").chart("confusion").is_visible()

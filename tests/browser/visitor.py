@@ -38,6 +38,8 @@ class Visitor:
         return self.page.locator("body").inner_text()
 
     def go(self, title):
+        if "," in title:  # one of the papers
+            self.page.get_by_text("Papers", exact=True).first.click()
         self.page.get_by_role("link", name=title, exact=True).click()
         return self.wait()
 

@@ -169,7 +169,7 @@ def test_the_image_page_draws_the_library_s_copula():
 
 
 def test_the_home_page_opens_on_a_visible_dependence_and_says_it():
-    rho = re.search(r"In this photo, patches that are .* \(ρ = −?([\d.]+)\)", App().text)[1]
+    rho = re.search(r"In this photo, patches that are .* \(ρ\s=\s−?([\d.]+)\)", App().text)[1]
     assert float(rho) >= 0.5
 
 

@@ -48,12 +48,15 @@ class Photo(Sample):
     def telling_pair(self) -> Pair:
         """One with visible dependence, in the plainest words that have any."""
         plain = [p for p in self.named_pairs if all(self.dimensions[at].words in PLAIN for at in p)]
-        visible = (p for p in (*plain, *self.named_pairs) if abs(self.correlation[p]) >= _VISIBLE)
+        lit = [p for p in plain if any(self.dimensions[at].words == "lightness" for at in p)]
+        visible = (
+            p for p in (*lit, *plain, *self.named_pairs) if abs(self.correlation[p]) >= _VISIBLE
+        )
         return next(visible, self.named_pairs[0] if self.named_pairs else self.most_dependent)
 
     def sentence(self, pair: Pair) -> str:
         rho, (first, second) = float(self.correlation[pair]), (self.dimensions[at] for at in pair)
-        number = f"(ρ = {rho:.2f})".replace("-", "−")
+        number = f"(ρ\u00a0=\u00a0{rho:.2f})".replace("-", "−")
         # Patches overlap, so they are allowed twice the chance correlation of independent ones.
         if abs(rho) < max(_FAINT, 4 / len(self.columns) ** 0.5):
             return (

@@ -80,7 +80,7 @@ def selectors(
                 list(options),
                 format_func=options.__getitem__,
                 label_visibility="collapsed",
-                width=205,
+                width=175,
                 **controls.bound("xy"[place], str(pair[place] + 1), partial(pick, place), options),
             )
     return pair

@@ -28,10 +28,8 @@ def _card(result: Result, trial: int) -> gallery.Card:
 
     source, split = context.source(), int(result.split[trial])
     again = (f"split {split + 1}",) if result.repeats else ()
-    said = (
-        f"{result.classes[result.predicted[trial]]}, {words.chance(result.confidence[trial])} sure"
-    )
-    lines = gallery.label_of(result.items[trial]), f"taken for {said}"
+    said = f"{result.classes[result.predicted[trial]]}, {words.chance(result.confidence[trial])}"
+    lines = gallery.label_of(result.items[trial]), f"→ {said}"
     return gallery.Card(result.items[trial], (*lines, *again), variant=split, on_open=explain)
 
 

@@ -34,7 +34,7 @@ async function furnish(chart, layout) {
   const [across, up] = ["xaxis", "yaxis"].map((axis) => (layout[axis] = { ...layout[axis], ...chart.zoom?.[axis] }).range);
   const [width, height] = [layout.width / (across[1] - across[0]), (layout.height - 40) / (up[1] - up[0])];
   const zoom = Math.max(1, 1.12 / (across[1] - across[0]));
-  const side = Math.min(Math.sqrt(layout.width * layout.height) / 15 * zoom ** 0.4, 130);
+  const side = Math.min(Math.sqrt(layout.width * layout.height) / 11.5 * zoom ** 0.4, 130);
   const taken = [];
   const claim = (x, y, w, h) => {
     const inside = across[0] < x && x < across[1] && up[0] < y && y < up[1];
