@@ -1,3 +1,6 @@
+from .analysis.curation.api import clean as clean
+from .analysis.curation.api import inspect as inspect
+from .analysis.curation.api import review as review
 from .analysis.evaluation.experiment import evaluate as evaluate
 from .copula.families import PairCopula as PairCopula
 from .copula.gaussian import GaussianCopula as GaussianCopula

@@ -16,6 +16,7 @@ COMMANDS = {
     "evaluate": "scoring",
     "predict": "scoring",
     "inspect": "finding",
+    "clean": "cleaning",
     "search": "finding",
     "concepts": "scoring",
     "objects": "finding",
@@ -27,7 +28,7 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    if not arguments or arguments[0].startswith("--port"):
+    if not arguments or arguments[0].startswith(("--port", "--serve", "--proxy")):
         arguments.insert(0, "app")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not suit the terminal

@@ -58,7 +58,7 @@ def signature_matrices(
     extraction = Extraction(dataset, steps, progress, along=along)
     failures: dict[int, str] = {}
     with ExitStack() as stack:
-        files = [stack.enter_context(_scratch_file()) for _ in recipes]
+        files = [stack.enter_context(scratch_file()) for _ in recipes]
         places = [
             (file, _size(recipe), _size(recipe[:number]))
             for file, recipe in zip(files, recipes, strict=True)
@@ -74,7 +74,7 @@ def signature_matrices(
         kept = np.delete(np.arange(len(dataset.items)), list(failures))
         digests = tuple(str(extraction.digests[index]) for index in kept.tolist())
         return [
-            SignatureMatrix(recipe, digests, _mapped(file, kept, _size(recipe)), failures)
+            SignatureMatrix(recipe, digests, mapped(file, kept, _size(recipe)), failures)
             for file, recipe in zip(files, recipes, strict=True)
         ]
 
@@ -83,14 +83,14 @@ def _size(recipe: Recipe) -> int:
     return sum(part.size for part in parts_of(recipe))
 
 
-def _scratch_file() -> IO[bytes]:
+def scratch_file() -> IO[bytes]:
     """It has no name, and goes with the last array that maps it, however the program ends."""
     with suppress(OSError):  # the temporary folder may be in memory, so the cache's is better
         return tempfile.TemporaryFile(dir=cache_folder())
     return tempfile.TemporaryFile()
 
 
-def _mapped(file: IO[bytes], kept: Indices, size: int) -> Matrix:
+def mapped(file: IO[bytes], kept: Indices, size: int) -> Matrix:
     """The rows `kept`, moved up to close the gaps between them."""
     if not len(kept):
         return np.empty((0, size), STORED)

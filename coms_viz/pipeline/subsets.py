@@ -7,7 +7,7 @@ import numpy as np
 from coms_viz.arrays import Indices, Matrix
 from coms_viz.data.dataset import Dataset
 from coms_viz.pipeline.corpus import Corpus
-from coms_viz.pipeline.matrix import SignatureMatrix, _mapped, _scratch_file
+from coms_viz.pipeline.matrix import SignatureMatrix, mapped, scratch_file
 
 _ROWS = 2048
 
@@ -39,7 +39,7 @@ def whole_of(corpus: Corpus) -> tuple[Corpus, Indices]:
 
 
 def _copied(vectors: Matrix, rows: Indices) -> Matrix:
-    with _scratch_file() as file:
+    with scratch_file() as file:
         for start in range(0, len(rows), _ROWS):
             file.write(vectors[rows[start : start + _ROWS]].tobytes())
-        return _mapped(file, np.arange(len(rows)), vectors.shape[1])
+        return mapped(file, np.arange(len(rows)), vectors.shape[1])

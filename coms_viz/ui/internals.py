@@ -11,12 +11,12 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 
-def serve(script: Path, port: int | None) -> None:
+def serve(script: Path, options: Iterable[tuple[str, str]]) -> None:
     from streamlit.web import cli
 
     stay_offline()
-    options = [] if port is None else ["--server.port", str(port)]
-    cli.main(["run", str(script), *options], prog_name="streamlit")
+    flags = [f"--{name}={value}" for name, value in options]
+    cli.main(["run", str(script), *flags], prog_name="streamlit")
 
 
 def stay_offline() -> None:

@@ -89,7 +89,7 @@ def main() -> None:
         words.warn(str(error))
         if str(error).startswith("The images have no classes"):
             st.page_link(
-                _path("inspect"), label="See them on the map, and name their classes there"
+                _path("inspect"), label="Name their classes", query_params={"findings": "review"}
             )
     finally:
         _run.active = False

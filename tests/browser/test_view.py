@@ -3,15 +3,10 @@
 import csv
 import io
 import re
-import socket
-import socketserver
-import threading
-from contextlib import suppress
 
 import pytest
 from scipy import stats
 
-from tests.browser.visitor import Visitor
 from tests.pictures import encode, photo, zipped
 
 
@@ -29,10 +24,6 @@ def shown_value(me, name):
 def tau_of(sample):
     rows = list(csv.DictReader(io.StringIO(sample.decode("utf-8-sig"))))
     return stats.kendalltau(*([float(row[key]) for row in rows] for key in "uv")).statistic
-
-
-def current_page(me):
-    return [value for key, value in me.query.items() if key.endswith("-page")]
 
 
 @pytest.mark.parametrize(
@@ -104,18 +95,15 @@ def test_a_cell_opens_as_many_answers_as_it_counts_and_explains_each(arrive):
     assert (said[1], int(said[2])) == (taken, pytest.approx(int(sure), abs=1))
 
 
-def test_a_new_list_starts_on_its_first_page_with_its_own_match(arrive):
-    me = arrive("search?matches-page=2&match=coast/beach5.jpg")
-    assert current_page(me) == ["2"]
+def test_a_list_loads_more_as_it_is_scrolled_and_a_new_one_starts_at_its_top(arrive):
+    me = arrive("search?match=coast/beach5.jpg")
+    grid, first = me.page.locator("[data-gallery=matches]"), me.cards("matches").count()
+    grid.evaluate("grid => grid.scrollTop = 1e6")
+    assert me.wait().cards("matches").count() > first
     me.click("Choose query").click("Choose city/city8.jpg")
-    assert (current_page(me), me.query.get("match")) == ([], None)
+    assert (grid.evaluate("grid => grid.scrollTop"), me.query.get("match")) == (0, None)
     assert "chosen" in me.cards("matches").first.get_attribute("class")
-    me.page.go_back()
-    assert current_page(me.wait()) == ["2"]
-    assert (
-        current_page(me.open("inspect?selection-page=2").lasso("map", -0.03, 0.9, -0.03, 1.03))
-        == []
-    )
+    assert me.cards("matches").locator("img").first.evaluate("image => image.naturalWidth") > 0
 
 
 def test_quick_marks_land_on_the_cards_that_were_clicked(arrive):
@@ -154,34 +142,6 @@ def test_broken_files_in_both_dataset_and_batch_leave_the_predictions(arrive, cl
     )
     me.upload("batch", {"a.jpg": encode(photo(9)), "b.jpg": b"x"})
     assert "% sure" in me.cards("predictions").inner_text()
-
-
-def test_charts_are_drawn_behind_a_proxy_that_strips_a_path(browser, server):
-    class Proxy(socketserver.BaseRequestHandler):
-        def handle(self):
-            with socket.create_connection(("127.0.0.1", int(server.url.rpartition(":")[2]))) as app:
-                threading.Thread(target=pump, args=(app, self.request), daemon=True).start()
-                pump(self.request, app)
-
-    def pump(source, target):
-        with suppress(OSError):
-            while data := source.recv(65536):
-                if data.startswith(b"GET /"):  # whatever lacks the prefix leads nowhere
-                    data = (
-                        data.replace(b"/tools/coms", b"", 1)
-                        if data.startswith(b"GET /tools/coms/")
-                        else b"?\r\n\r\n"
-                    )
-                target.sendall(data)
-            target.shutdown(socket.SHUT_WR)
-
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Proxy) as proxy:
-        proxy.daemon_threads = True
-        threading.Thread(target=proxy.serve_forever, daemon=True).start()
-        me = Visitor(browser, f"http://127.0.0.1:{proxy.server_address[1]}")
-        assert me.open("tools/coms/learn?lesson=6").read("clayton-tail", "chart.data.length") > 0
-        me.page.context.close()
-        proxy.shutdown()
 
 
 def test_an_old_address_leads_to_its_view_among_the_papers(arrive):

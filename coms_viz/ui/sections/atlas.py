@@ -1,5 +1,6 @@
 """The Inspect page's map, and the gallery that its lasso fills."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from coms_viz.analysis.curation.inspection import Inspection
 from coms_viz.analysis.search.atlas import Atlas, make_atlas
 from coms_viz.arrays import Indices
 from coms_viz.pipeline.corpus import Corpus, thumbnails
+from coms_viz.pipeline.subsets import whole_of
 from coms_viz.plots import atlas as atlas_plots
 from coms_viz.plots import style
 from coms_viz.progress import Progress
@@ -17,7 +19,7 @@ from coms_viz.ui import internals, jobs, view
 from coms_viz.ui.inputs import columns
 from coms_viz.ui.inputs.columns import Tags
 from coms_viz.ui.memory import remembered
-from coms_viz.ui.widgets import charts, controls, gallery, words
+from coms_viz.ui.widgets import charts, controls, deciding, gallery, words
 from coms_viz.ui.widgets.selection import Selection
 
 _GREY, _RED = "#999999", "#d55e00"
@@ -26,18 +28,30 @@ _MOST_TILES = 3072  # past this, those within the zoomed window are sent
 
 def dataset_map(inspection: Inspection) -> None:
     corpus = inspection.corpus
+    whole = whole_of(corpus)[0]  # dropping a picture moves none of the others
     selection = Selection.of("map", corpus.key, len(corpus))
     left, right = st.columns([8.6, 3.4], gap="medium")
     with left:
-        if atlas := jobs.peek("map", corpus.key, partial(make_atlas, corpus)):
-            _map(inspection, atlas, selection)
+        if atlas := jobs.peek("map", whole.key, partial(make_atlas, whole)):
+            _map(inspection, _of_kept(atlas, corpus), selection)
     rows = np.arange(len(corpus)) if selection.points is None else np.array(selection.points, int)
     rows = rows[columns.kept(corpus.items)[rows]]
     with right:
         scope = "selected" if selection.points is not None else "" if columns.only() else "in all"
-        words.note(f"{words.count(len(rows), 'image')} {scope}{columns.in_words()}")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            words.note(f"{words.count(len(rows), 'image')} {scope}{columns.in_words()}")
+            if selection.points:
+                deciding.actions(
+                    [corpus.items[row] for row in rows], "map", partial(selection.set, None)
+                )
         cards = gallery.Cards(rows.tolist(), lambda row: gallery.labelled(corpus.items[row]))
-        gallery.gallery(corpus.dataset, cards, "selection", per_page=12, width=78, export=True)
+        gallery.gallery(corpus.dataset, cards, "selection", width=78, export=True)
+
+
+@remembered
+def _of_kept(atlas: Atlas, corpus: Corpus) -> Atlas:
+    rows = whole_of(corpus)[1]
+    return replace(atlas, places=atlas.places[rows], clusters=atlas.clusters[rows])
 
 
 def _map(inspection: Inspection, atlas: Atlas, selection: Selection) -> None:
@@ -81,7 +95,7 @@ def _map(inspection: Inspection, atlas: Atlas, selection: Selection) -> None:
             inspection, atlas, colour, tags, columns.only(), tuple(tiled.tolist()) if sheets else ()
         ),
         "map",
-        485,
+        505,
         "Alike pictures lie together. Scroll to zoom, draw around some"
         " to list them, or click one to open it.",
         link="map",

@@ -79,9 +79,7 @@ def confusion(experiment: Experiment, result: Result) -> None:
                     on_click=_compare_classes,
                     args=chosen,
                 )
-        gallery.gallery(
-            experiment.corpus.dataset, cards, "cell", per_page=8, verb="Explain", export=True
-        )
+        gallery.gallery(experiment.corpus.dataset, cards, "cell", verb="Explain", export=True)
     with left:
         order = result.confusion_order
         shown = [names[label] for label in order]

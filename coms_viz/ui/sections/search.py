@@ -24,7 +24,7 @@ from coms_viz.ui.inputs.experiments import METHOD_TITLES
 from coms_viz.ui.memory import remembered
 from coms_viz.ui.widgets import charts, controls, gallery, words
 
-_MATCHES = 120
+_MATCHES = 240
 _Box = tuple[float, ...] | None
 
 
@@ -91,7 +91,6 @@ def by_example(corpus: Corpus, preset: Preset) -> None:
             corpus.dataset,
             cards,
             "matches",
-            per_page=15,
             chosen=match,
             verb="Compare",
             on_open=_compare,
@@ -194,7 +193,6 @@ def by_concept(corpus: Corpus, preset: Preset) -> None:
             corpus.dataset,
             marked,
             "marked",
-            per_page=16,
             width=58,
             verb="Unmark",
             on_open=partial(mark, None),
@@ -230,7 +228,6 @@ def _ranking(
         corpus.dataset,
         gallery.Cards(range(len(rows)), card),
         "ranking",
-        per_page=16,
         width=120,
         on_open=open_item,
         actions=actions,

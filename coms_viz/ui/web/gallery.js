@@ -15,11 +15,12 @@ export default function (component) {
   grid.onpointermove = () => grid.ariaBusy === "true" && hold(grid, STILLNESS);
   grid.onpointerleave = (event) => grid.ariaBusy === "true" && event.pointerType === "mouse" && hold(grid, 0);
   if (grid.ariaBusy !== "true") grid.redraw();
+  return () => grid.watcher?.disconnect();
 }
 
 // Someone who is marking one card after another must not have them move under the pointer.
 function hold(grid, time) {
-  grid.ariaBusy = "true";
+  Object.assign(grid, { ariaBusy: "true", drawn: null });
   clearTimeout(grid.timer);
   grid.timer = setTimeout(() => {
     grid.ariaBusy = "false";
@@ -28,6 +29,10 @@ function hold(grid, time) {
 }
 
 function draw(grid, data, send) {
+  const drawn = JSON.stringify(data);
+  if (drawn === grid.drawn) return;
+  const fresh = data.list !== grid.dataset.list;
+  Object.assign(grid, { drawn, asked: false }).dataset.list = data.list;
   const focused = [...grid.querySelectorAll("button, input")].indexOf(document.activeElement);
   grid.style.setProperty("--width", `${data.width}px`);
   grid.style.setProperty("--aspect", data.aspect);
@@ -52,7 +57,7 @@ function draw(grid, data, send) {
   grid.replaceChildren(
     ...data.cards.map((card) => {
       const picture = card.source
-        ? element("img", { src: card.source, alt: card.hint })
+        ? element("img", { loading: "lazy", src: card.source.startsWith("data:") ? card.source : shared.address(card.source), alt: card.hint })
         : element("div", { className: "missing" }, "unreadable");
       const lines = card.lines.map((line, index) => element("div", { className: index ? "detail" : "lead" }, line));
       if (card.tag) lines.push(element("div", { className: "detail tag", style: `--colour: ${card.tag[1]}` }, card.tag[0]));
@@ -66,5 +71,20 @@ function draw(grid, data, send) {
       );
     }),
   );
-  grid.querySelectorAll("button, input")[focused]?.focus();
+  grid.querySelectorAll("button, input")[focused]?.focus({ preventScroll: true });
+  if (fresh) grid.scrollTop = 0;
+  // It reaches down to the window's edge, leaves room for its downloads, and asks for more in good time.
+  grid.onscroll = () => {
+    if (!data.more || grid.asked || grid.scrollTop + 1.5 * grid.clientHeight < grid.scrollHeight) return;
+    grid.asked = true;
+    send({ action: "more" });
+  };
+  grid.fit = () => {
+    const room = innerWidth < 700 ? 0.7 * innerHeight : innerHeight - grid.getBoundingClientRect().top - shared.scrolled() - 56;
+    grid.style.maxHeight = `${Math.max(room, 0.35 * innerHeight)}px`;
+    if (grid.clientHeight) grid.onscroll();
+  };
+  requestAnimationFrame(grid.fit);
+  grid.watcher ??= new ResizeObserver(() => requestAnimationFrame(() => grid.fit()));
+  for (const node of [grid, document.body]) grid.watcher.observe(node);
 }

@@ -43,6 +43,7 @@ export default function (component) {
   (window.onresize = tellWidth)();
   shared.plotly ??= new Promise((onload, onerror) => {
     shared.running = running;
+    shared.scrolled = () => document.querySelector("[data-testid=stMain]").scrollTop;
     addEventListener("keydown", tabIntoPopover, true);
     addEventListener("click", downloadAfterTheRun, true);
     oneEntryForEachGesture();

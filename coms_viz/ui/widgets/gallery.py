@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -14,12 +15,13 @@ from coms_viz.data.dataset import Dataset, Item
 from coms_viz.data.exports import Row, item_rows, to_csv, to_zip
 from coms_viz.pipeline.corpus import thumbnails
 from coms_viz.plots.style import data_uri
-from coms_viz.ui import view
+from coms_viz.ui import internals, view
 from coms_viz.ui.inputs import columns, context
 from coms_viz.ui.memory import remembered
-from coms_viz.ui.widgets import components, controls, deciding, words
+from coms_viz.ui.widgets import components, deciding, words
 
 T = TypeVar("T")
+_MOST = 2000
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def gallery(
     cards: Sequence[Card],
     name: str,
     *,
-    per_page: int = 24,
+    per_page: int = 48,
     width: int = 118,
     chosen: Item | None = None,
     on_open: Callable[[Item], None] = show_on_image_page,
@@ -86,7 +88,9 @@ def gallery(
     export: Callable[[], Sequence[Row]] | bool = False,
     ticks: bool = True,
 ) -> None:
-    """`actions` are buttons under each picture. `export` marks a list of results: it obeys the
+    """It scrolls, and fetches `per_page` more cards at a time.
+
+    `actions` are buttons under each picture. `export` marks a list of results: it obeys the
     column's filter, and has downloads, whose rows `export` may give. With `ticks`, the dataset's
     own pictures can be selected, to relabel or drop."""
     given, tags = cards, columns.current()
@@ -103,10 +107,16 @@ def gallery(
 
     ticks = ticks and (bool(export) or on_open is show_on_image_page)
     ticked = st.session_state.setdefault("ticked", {}).setdefault((context.source(), name), set())
-    grid, contents = st.container(), (len(cards), *(card.item.path for card in cards[:per_page]))
-    footer = export or ticked or len(cards) > per_page
-    with st.container(horizontal=True, vertical_alignment="center") if footer else grid:
-        shown = cards[controls.page_of(name, len(cards), per_page, contents)]
+    grid, contents = (
+        st.container(),
+        hash((len(cards), *(card.item.path for card in cards[:per_page]))),
+    )
+    loaded = st.session_state.setdefault("loaded", {})
+    count = loaded.get(name, {}).get(contents, per_page)
+    shown = cards[:count]
+    with st.container(horizontal=True, vertical_alignment="center") if export or ticked else grid:
+        if _MOST <= count < len(cards):
+            words.note(f"The first {count:,} are shown.")
         if export and cards:
             words.download("CSV", f"{name}.csv", table)
             words.download("Images", f"{name}.zip", lambda: to_zip(card.item for card in cards))
@@ -116,6 +126,9 @@ def gallery(
 
     def act(event: dict[str, Any]) -> None:
         """The card that was clicked may no longer be among those shown."""
+        if event["action"] == "more":
+            loaded[name] = {contents: min(count + max(per_page, count // 2), _MOST)}
+            return
         card = next((card for card in shown if card.id == event["id"]), None)
         if event["action"] in ("tick", "untick"):
             (ticked.add if event["action"] == "tick" else ticked.discard)(event["path"])
@@ -124,7 +137,16 @@ def gallery(
         elif item := dataset.by_path.get(event["path"], card and card.item):
             handlers[event["action"]](item)
 
-    sources = _sources(dataset, tuple(card.item for card in shown))
+    batches = (
+        tuple(card.item for card in shown[at : at + per_page])
+        for at in range(0, len(shown), per_page)
+    )
+    sources = [
+        internals.serve_picture(small, f"{name}-{number}") if small else None
+        for number, small in enumerate(
+            chain.from_iterable(_thumbnails(dataset, own) for own in batches)
+        )
+    ]
     entries = [
         {
             "id": card.id,
@@ -139,6 +161,7 @@ def gallery(
         for card, source in zip(shown, sources, strict=True)
     ]
     data = {"name": name, "cards": entries, "width": width, "aspect": 4 / 3, "verb": verb}
+    data |= {"list": str(contents), "more": count < min(len(cards), _MOST)}
     with grid:
         components.mount(
             "gallery", f"gallery-{name}", data | {"actions": [[a, a] for a in actions or ()]}, act
@@ -169,6 +192,4 @@ def patches(pictures: Sequence[Pixels], name: str, width: int = 44) -> None:
     )
 
 
-@remembered
-def _sources(dataset: Dataset, items: tuple[Item, ...]) -> list[str | None]:
-    return [data_uri(small) if small else None for small in thumbnails(dataset, items)]
+_thumbnails = remembered(thumbnails)

@@ -8,6 +8,7 @@ import streamlit as st
 
 from coms_viz.data.exports import Row, to_csv
 from coms_viz.data.files import distinct
+from coms_viz.data.text import count as count
 from coms_viz.plots import markup
 
 _MOST_ROWS = 400
@@ -34,11 +35,6 @@ def headline(text: str) -> None:
 
 def warn(text: str) -> None:
     st.warning(literal(text))
-
-
-def count(number: int, noun: str) -> str:
-    plural = "" if number == 1 else "es" if noun.endswith(("s", "ch")) else "s"
-    return f"{number:,} {noun}{plural}"
 
 
 def chance(probability: float) -> str:
