@@ -27,6 +27,7 @@ def test_the_map_keeps_a_search_s_first_result_near(scenes):
 
 
 def test_a_dataset_of_one_picture_repeated_has_finite_points(scenes):
-    same = replace(scenes, vectors=np.tile(scenes.vectors[:1], (len(scenes), 1)))
+    repeated = np.tile(scenes.vectors[:1], (len(scenes), 1))
+    same = replace(scenes, matrix=replace(scenes.matrix, vectors=repeated))
     assert not Geometry(same).compressed().any()
     assert Index(same).rank(scenes.vectors[0])[1].max() == 0
