@@ -15,8 +15,11 @@ top, body = st.container(), st.container()  # so that nothing above can move the
 with top:
     found = inspections.current(review, preset, wait=tab != "review")
     context.report_skipped(found.inspection.corpus.dataset)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        findings.headline(found, review, invite=tab != "review")
+    line, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        first = st.container(horizontal=True, vertical_alignment="center")
+        with line if tab == "review" else first:
+            findings.headline(found, review, invite=tab != "review")
         columns.chooser(review.dataset)
         downloads.menu(review, preset)
 with body:
@@ -24,6 +27,6 @@ with body:
         case "map":
             atlas.dataset_map(found.inspection)
         case "review":
-            queue.review_tab(found, review)
+            queue.review_tab(found, review, first)
         case "summary":
             findings.summary(found.inspection)

@@ -18,7 +18,7 @@ from coms_viz.data.dataset import Dataset
 from coms_viz.data.exports import to_csv
 from coms_viz.errors import InputError
 from coms_viz.pipeline.corpus import coms_recipe, corpus_of, signature_of
-from coms_viz.pipeline.loading import open_dataset, open_picture
+from coms_viz.pipeline.loading import open_picture
 
 TupleSize = Annotated[int, typer.Option("--k", min=1, max=3, help="Points in a tuple.")]
 Colour = Annotated[bool, typer.Option("--colour/--no-colour", help="Whether colour counts.")]
@@ -82,19 +82,21 @@ def inspect(
     )
 
 
+@o.labelled
 def search(
     image: Path,
     dataset: o.DatasetPath,
     top: o.Top = 10,
     by: Literal["both", "marginals", "copula"] = "both",
     preset: o.PresetName = "dense",
+    labels: o.Labels = None,
     as_json: o.AsJson = False,
 ) -> None:
     """List the images and shots of DATASET that are most like IMAGE."""
     presets = o.presets_named(preset)
     query = signature_of(open_picture(image).pixels, coms_recipe(presets))
     with output.reporting() as progress:
-        corpus = corpus_of(open_dataset(dataset, progress=progress), presets, progress)
+        corpus = corpus_of(o.opened(dataset, labels, progress), presets, progress)
     rows, distances = Index(corpus).rank(query, by)
     matches = [
         {"path": corpus.items[row].path, **corpus.items[row].times, "distance": round(distance, 4)}

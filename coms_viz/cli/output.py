@@ -14,6 +14,7 @@ from typing import Any
 from coms_viz.data.dataset import Dataset, Skipped
 from coms_viz.data.exports import Row, column_names
 from coms_viz.data.listing import list_files
+from coms_viz.data.reviews.log import heading_of
 from coms_viz.errors import InputError, printable
 from coms_viz.progress import Progress
 
@@ -104,6 +105,8 @@ def check_target(path: Path, *inputs: Path | str | None) -> None:
         raise InputError(f"{path} cannot be written: it is a folder, or its folder does not exist.")
     if path.is_file() and any(_is_part_of(path, Path(given)) for given in inputs if given):
         raise InputError(f"{path} is an input, and would be overwritten. Choose another name.")
+    if path.is_file() and heading_of(path):
+        raise InputError(f"{path} is a review, and would be overwritten. Choose another name.")
     if path.is_file() or not path.exists():
         try:
             tempfile.TemporaryFile(dir=path.absolute().parent).close()

@@ -43,7 +43,9 @@ def report(
     if others:
         raise InputError("A report takes one preset.")
     with output.reporting() as progress:
-        found = survey(options.reviewed(dataset, labels, progress).outcome, chosen, progress)
+        found = survey(
+            options.reviewed(dataset, labels, progress).since_labelled(), chosen, progress
+        )
     output.write(target, render(found).encode())
     answer = {"images": len(found.inspection.corpus), "verdict": found.verdict}
     output.finish(found.inspection.corpus.dataset, as_json, answer, {})

@@ -27,7 +27,7 @@ from coms_viz.errors import InputError
 from coms_viz.locations import cache_folder
 
 FORMAT_VERSION = 2
-SHEETS = ("labels", "table")  # kinds that hold one sheet and no pictures
+SHEETS = ("labels", "table", "model")  # kinds that hold one file and no pictures
 _ID = re.compile(r"[0-9a-f]{32}")
 
 
@@ -35,7 +35,7 @@ _ID = re.compile(r"[0-9a-f]{32}")
 class Upload:
     id: str
     name: str
-    kind: str  # "dataset", "classes" (typed one at a time), "photos", "labels" or "table"
+    kind: str  # "dataset", "classes" (typed one at a time), "photos", or one of SHEETS
     owner: str  # a digest of the owner's secret
     expires: float
 

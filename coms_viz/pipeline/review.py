@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -158,7 +159,17 @@ class Review:
             time = datetime.now(UTC).isoformat(timespec="seconds")
             log.add(Step(secrets.token_hex(6), title, time, finding, outward))
 
-    def outcome_of(self, steps: Iterable[Step]) -> Outcome:
+    def since_labelled(self) -> Outcome:
+        """Where sheets gave a dataset its first classes, "before the review" means after them."""
+        first = list(takewhile(lambda step: step.sheet, self.steps))
+        if self.original.class_counts or not first:
+            return self.outcome
+        marks = {step.sheet.mark for step in first if step.sheet}
+        reading = [step for step in self.steps if step.sheet and step.sheet.mark in marks]
+        rest = [step for step in self.steps if step not in reading]
+        return self.outcome_of(rest, self.outcome_of(reading).dataset)
+
+    def outcome_of(self, steps: Iterable[Step], over: Dataset | None = None) -> Outcome:
         """A sheet that is read again keeps its place, and so overrides no later decision."""
         steps = {step.sheet.mark if step.sheet else step: step for step in steps}.values()
         self._identity.digests(  # in one pass over the cache
@@ -176,7 +187,8 @@ class Review:
             )
         if self._log and self._log.damaged:
             notes.append(f"Lines of the review that were cut short: {self._log.damaged:,}.")
-        return Outcome(self.original, (edit for edits, _ in found for edit in edits), notes)
+        edits = (edit for own, _ in found for edit in own)
+        return Outcome(over or self.original, edits, notes)
 
     def _edits(self, step: Step) -> tuple[list[Edit], int]:
         """Those that apply, under this dataset's paths; and the number of the others."""

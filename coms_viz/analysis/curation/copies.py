@@ -15,6 +15,7 @@ from coms_viz.data.dataset import Dataset
 from coms_viz.pipeline import workers
 from coms_viz.pipeline.cache import Cache, make_key
 from coms_viz.pipeline.corpus import Corpus, picture_facts
+from coms_viz.pipeline.subsets import whole_of
 from coms_viz.progress import Progress, silent
 
 _NEARLY_SAME = 0.85  # the likeness of thumbnails from which the pictures themselves are compared
@@ -52,6 +53,9 @@ class Copies:
 
 
 def find_copies(corpus: Corpus, progress: Progress = silent) -> Copies:
+    whole, rows = whole_of(corpus)
+    if whole is not corpus:
+        return _among(find_copies(whole, progress), whole.digests, rows)
     # Of equal files the one with the shortest name is kept: "a.jpg", not "a copy.jpg".
     order = np.argsort([len(item.name) for item in corpus.items], kind="stable")
     digests, first = np.unique(np.array(corpus.digests)[order], return_index=True)
@@ -62,6 +66,26 @@ def find_copies(corpus: Corpus, progress: Progress = silent) -> Copies:
     )
     group, kept, likeness, backdrop = (found[name][content] for name in Copies.__annotations__)
     return Copies(rows[group], rows[kept], likeness, backdrop)
+
+
+def _among(copies: Copies, digests: Sequence[str], rows: Indices) -> Copies:
+    """What holds for these rows alone, with no new search.
+
+    Copies were compared only with the picture to keep. Where no file of that is left, those of
+    them that are not equal files become look-alikes.
+    """
+    places: dict[str, int] = {}
+    for place in np.argsort(copies.kept[rows] != rows, kind="stable").tolist():
+        places.setdefault(digests[rows[place]], place)
+    originals = np.array([places.get(digests[row], -1) for row in copies.kept[rows].tolist()])
+    own = np.array([places[digests[row]] for row in rows.tolist()])
+    _, first, group = np.unique(copies.group[rows], return_index=True, return_inverse=True)
+    return Copies(
+        first[group],
+        np.where(originals < 0, own, originals),
+        np.where(originals < 0, 1.0, copies.likeness[rows]),
+        copies.shares_backdrop[rows],
+    )
 
 
 def part_whole_classes(corpus: Corpus, copies: Copies) -> tuple[Indices, list[str]]:

@@ -98,7 +98,7 @@ def _details(review: Review) -> None:
         )
     )
     for step in steps[: -_RECENT - 1 : -1]:
-        words.lead(step.title)
+        words.note(f"• {step.title}")
     if review.path:
         with st.container(horizontal=True, vertical_alignment="center"):
             words.download("Download the review", "review.jsonl", lambda: content)

@@ -70,7 +70,7 @@ def classes(review: Review) -> None:
             return
         old = st.multiselect("Classes", list(counts), key="renamed", width=340)
         new = st.text_input("Their new name", key="new-name", width=340).strip()
-        joined = dict.fromkeys([*old, *[new] * (new in counts)])
+        joined = [name for name in dict.fromkeys([*old, new]) if name in counts]
         if old and new:
             pictures = words.count(sum(counts[name] for name in joined), "picture")
             words.note(f"{new} will hold the {pictures} of {', '.join(joined)}.")

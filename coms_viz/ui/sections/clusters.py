@@ -3,6 +3,7 @@
 import streamlit as st
 
 from coms_viz.analysis.curation import naming
+from coms_viz.analysis.curation.queue import UNLABELLED
 from coms_viz.analysis.search.atlas import make_atlas
 from coms_viz.data.text import some
 from coms_viz.pipeline.corpus import Corpus
@@ -35,7 +36,7 @@ def name_them(corpus: Corpus, review: Review) -> None:
         decided = {path: {"labels": named[n]} for n in named for path in examples[n]}
         title = f"Name clusters: {some([*dict.fromkeys(name for (name,) in named.values())])}"
         review.record(title, review.each(decided))
-        view.Inspect.kind.set(None)
+        view.Inspect.kind.set(UNLABELLED if len(review.dataset.class_counts) > 1 else None)
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Use these names", type="primary", on_click=reviews.attempt, args=(apply,))

@@ -27,7 +27,7 @@ def menu(review: Review, preset: Preset) -> None:
             with st.container(width=340):
                 _cleaned(review.outcome)
                 _lists(review, preset)
-                _report(review.outcome, preset)
+                _report(review, preset)
 
 
 def _cleaned(outcome: Outcome) -> None:
@@ -62,13 +62,13 @@ def _lists(review: Review, preset: Preset) -> None:
     )
 
 
-def _report(outcome: Outcome, preset: Preset) -> None:
+def _report(review: Review, preset: Preset) -> None:
     def work(progress: Progress) -> str:
         from coms_viz.plots.report import report
 
-        return report(survey(outcome, preset, progress))
+        return report(survey(review.since_labelled(), preset, progress))
 
-    reads = (outcome, preset)
+    reads = (review.outcome, preset)
     if st.session_state.get("report-of") != hash(reads):
         asked = {"report-of": hash(reads)}
         st.button("Make a report", on_click=st.session_state.update, args=(asked,))

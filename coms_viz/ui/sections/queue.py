@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from coms_viz.analysis.curation import answers
 from coms_viz.analysis.curation.queue import KINDS, LABELS, UNLABELLED, Question
@@ -52,12 +53,13 @@ class Desk:
         self.turn += 1
 
 
-def review_tab(found: Found, review: Review) -> None:
+def review_tab(found: Found, review: Review, bar: DeltaGenerator) -> None:
+    """Its controls go into `bar`."""
     outcome = review.outcome
     standing = found.standing(outcome)
-    bar, stage, below = (st.container() for _ in range(3))
-    with bar, st.container(horizontal=True, vertical_alignment="center"):
-        kind = _choose_kind(standing, review)
+    stage, below = st.container(), st.container()
+    with bar:
+        kind = _choose_kind(review)
         bulk.actions(_passing(standing, outcome), review)
         bulk.classes(review)
     if kind == _CLUSTERS:
@@ -99,9 +101,9 @@ def _passing(questions: list[Question], outcome: Outcome) -> list[Question]:
     return [question for question in questions if any(map(passed.get, question.paths))]
 
 
-def _choose_kind(standing: Sequence[Question], review: Review) -> str:
+def _choose_kind(review: Review) -> str:
     options = {"all": "All findings"} | KINDS
-    if not any(question.kind == UNLABELLED for question in standing):
+    if all(item.labels for item in review.dataset.items):
         del options[UNLABELLED]
     if naming := inspections.is_from_nothing(review):
         options[_CLUSTERS] = "Clusters to name"

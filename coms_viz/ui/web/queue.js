@@ -30,11 +30,18 @@ export default function (component) {
   removeEventListener("keydown", shared.queueKeys, true);
   shared.queueKeys = (event) => desk.root.isConnected && press(desk, event);
   addEventListener("keydown", shared.queueKeys, true);
+  window.onbeforeunload = (event) => {
+    if (desk.root.isConnected && unsaved(desk)) event.preventDefault();
+  };
   clearInterval(shared.queueTimer);
   shared.queueTimer = setInterval(() => {
     if (!desk.root.isConnected || !desk.pending.length || shared.running?.()) return;
     desk.send({ action: "again" });
   }, RESEND);
+}
+
+function unsaved(desk) {
+  return desk.pending.filter(({ action }) => ["label", "drop", "keep"].includes(action)).length;
 }
 
 function namesOf(card) {
@@ -97,7 +104,7 @@ function choices(desk) {
   const dropping = !card.group ? "Drop" : !marked.size ? "Drop all" : others ? `Keep ${marked.size}, drop ${others}` : "Keep all";
   return [
     card.suggested && ["a", `Accept: ${card.suggested}`, act("label", card.suggested)],
-    [card.suggested ? "d" : "ad", dropping, act("drop")],
+    [card.suggested ? "d" : card.group ? "ad" : "da", dropping, act("drop")],
     (!card.group || others > 0) && ["k", card.group ? "Keep all" : card.given ? `Keep as ${card.given}` : "Keep", act("keep")],
     card.group && !others && ["k", "", act("keep")],
     marked.size > 0 && ["r", card.group ? "Relabel the kept…" : "Relabel…", picking],
@@ -223,7 +230,7 @@ function picker(desk) {
 
 function draw(desk) {
   const { root, card, data, pending } = desk;
-  const made = pending.filter(({ action }) => ["label", "drop", "keep"].includes(action)).length;
+  const made = unsaved(desk);
   const left = Math.max(data.left - made, card ? 1 : 0);
   const picking = card && desk.typed !== null;
   const part = (name, state, make) => {
