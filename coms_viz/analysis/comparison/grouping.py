@@ -19,6 +19,22 @@ class Grouping:
     codes: Indices  # each item's place among `names`
     ordered: bool = False  # the groups are rising ranges of a number
 
+    @property
+    def natural_pair(self) -> tuple[str, ...]:
+        """The two groups that anyone would compare, if there are such."""
+        named = tuple(name for name in self.names if name != NO_VALUE)
+        if {"train", "test"} <= set(named):
+            return "train", "test"
+        if len(named) == 2:
+            return named[::-1] if named[1] == "train" else named
+        return self.names[::-1] if len(self.names) == 2 else ()
+
+    def title(self, name: str) -> str:
+        """A group's name in a sentence, where "3" or "A" alone would say nothing."""
+        if name == NO_VALUE:
+            return f"the group with no {self.column}"
+        return name if self.column in ("label", "split") else f"{self.column} {name}"
+
 
 def group_by(column: ItemColumn) -> Grouping:
     """Each value is a group; but a number with many values is cut into ranges of equal count."""

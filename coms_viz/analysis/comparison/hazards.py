@@ -1,0 +1,123 @@
+"""What would mislead a classifier: a test side unlike its training side, or a telltale column."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from coms_viz.analysis.comparison.comparison import Comparison, compare_sides
+from coms_viz.analysis.comparison.sides import Sides
+from coms_viz.analysis.evaluation.splits import split_groups
+from coms_viz.arrays import Indices, Mask
+from coms_viz.errors import InputError, listed
+from coms_viz.pipeline.columns import ItemColumn, column_names, column_of
+from coms_viz.pipeline.corpus import Corpus
+from coms_viz.progress import Progress, silent
+from coms_viz.signatures.svm import balanced_sample
+
+_SAMPLE, _RANGES, _PER_RANGE = 4000, 40, 8
+_LEVEL = 0.01
+_TELLING = 0.5  # of the way from chance to always right
+_TELLING_BYTES = 0.9  # a file's size follows from what it shows, so it tells much on clean data
+_ONE_CLASS = 0.9  # the recall and the precision at which a single class is given away
+_TITLES = {"size": "file size", "width": "picture width", "height": "picture height"}
+
+
+@dataclass(frozen=True)
+class Hazard:
+    kind: str  # "shift" or "giveaway"
+    column: str
+    text: str
+    strength: float  # the AUC, or the share of pictures whose class the column gives
+    p_value: float
+
+
+def compare_splits(corpus: Corpus, progress: Progress = silent) -> Comparison | None:
+    """The test side, or else the validation side, against the training side."""
+    sides = np.array([item.side or "" for item in corpus.items])
+    other = next((name for name in ("test", "val") if name in sides), None)
+    if other and "train" in sides:
+        with suppress(InputError):  # too few pictures
+            masks = sides == "train", sides == other
+            return compare_sides(Sides(corpus, ("train", other), *masks, "split"), progress)
+    return None
+
+
+def find_hazards(corpus: Corpus, progress: Progress = silent) -> list[Hazard]:
+    return [*shift(compare_splits(corpus, progress)), *giveaways(corpus, progress)]
+
+
+def shift(splits: Comparison | None) -> list[Hazard]:
+    if not (splits and (found := splits.difference) and (found.differs or found.pictures_differ)):
+        return []
+    text = " ".join([splits.verdict, *splits.sentences[:3], *splits.causes])
+    return [Hazard("shift", "split", text, splits.auc, splits.p_value)]
+
+
+def giveaways(corpus: Corpus, progress: Progress = silent) -> list[Hazard]:
+    """The columns from which a picture's class can be guessed without looking at it."""
+    rows = corpus.by_content[corpus.labels[corpus.by_content] >= 0]
+    if len(np.unique(corpus.labels[rows])) < 2:
+        return []
+    rows = rows[np.sort(np.unique(split_groups(corpus, progress)[rows], return_index=True)[1])]
+    rows = rows[balanced_sample(corpus.labels[rows], _SAMPLE)]
+    drawn = corpus.dataset.only(corpus.items[row] for row in rows)
+    present, labels = np.unique(corpus.labels[rows], return_inverse=True)
+    classes = [corpus.classes[label] for label in present]
+    names = [name for name in column_names(drawn) if name not in ("label", "folder", "folder (file)")]
+    found = (
+        _giveaway(column_of(drawn, name, progress), labels, classes, len(names)) for name in names
+    )
+    ranked = sorted(filter(None, found), key=lambda hazard: -hazard.strength)
+    sizes = [hazard for hazard in ranked if hazard.column in _TITLES]
+    return [hazard for hazard in ranked if hazard not in sizes[1:]]  # those three tell one story
+
+
+def _giveaway(column: ItemColumn, labels: Indices, classes: list[str], tries: int) -> Hazard | None:
+    from scipy.stats import hypergeom
+
+    count, sizes = len(classes), np.bincount(labels)
+    guesses = _guesses(_values(column), labels)
+    hits = np.bincount(labels, guesses == labels, count)
+    named = np.bincount(guesses[guesses >= 0], minlength=count)
+    if count < 2 or not hits.any():
+        return None
+    p_values = np.minimum(hypergeom.sf(hits - 1, len(labels), sizes, named) * count * tries, 1)
+    sure: Mask = p_values <= _LEVEL
+    accuracy, title = float(np.mean(hits / sizes)), _TITLES.get(column.name, f"column {column.name}")
+    needed = _TELLING_BYTES if column.name.startswith("size") else _TELLING
+    if sure.any() and (count * accuracy - 1) / (count - 1) >= needed:
+        text = (
+            f"The {title} gives the class away: it alone gets {accuracy:.0%} of pictures right,"
+            f" where chance gets {1 / count:.0%}."
+        )
+    elif (given := sure & (hits >= _ONE_CLASS * np.maximum(sizes, named))).any():
+        accuracy = float(hits[given].sum() / sizes[given].sum())
+        text = (
+            f"The {title} gives away {listed([classes[c] for c in np.flatnonzero(given)])}:"
+            f" it alone finds {accuracy:.0%} of those pictures, and few others."
+        )
+    else:
+        return None
+    text += " A classifier may learn that in place of what the pictures show."
+    return Hazard("giveaway", column.name, text, accuracy, float(p_values.min()))
+
+
+def _values(column: ItemColumn) -> Indices:
+    """Numbers are cut into ranges, and a number that many pictures share is a range of its own."""
+    ranges = min(_RANGES, len(column.values) // _PER_RANGE)
+    if not column.is_numeric or len(column.categories) <= max(ranges, 2):
+        return column.codes + 1
+    numbers = column.numbers
+    edges = np.nanquantile(numbers, np.linspace(0, 1, ranges + 1), method="lower")
+    tied = np.isin(numbers, edges[1:][np.diff(edges) == 0])
+    return np.where(np.isnan(numbers), 0, 1 + 2 * np.searchsorted(edges[1:-1], numbers) + tied)
+
+
+def _guesses(values: Indices, labels: Indices) -> Indices:
+    """The class in which each picture's value is commonest, leaving the picture out; or -1."""
+    table = np.zeros((values.max() + 1, labels.max() + 1), np.float32)
+    np.add.at(table, (values, labels), 1)
+    counts = table[values]
+    counts[np.arange(len(labels)), labels] -= 1
+    return np.where(counts.any(axis=1), (counts / np.bincount(labels)).argmax(axis=1), -1)
