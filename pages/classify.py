@@ -1,10 +1,10 @@
-"""How well can the classes be told apart, by which method, and why this answer?"""
+"""How well can the classes be told apart, and why this answer?"""
 
 import streamlit as st
 
 from coms_viz.ui import shell, view
 from coms_viz.ui.inputs import columns, context, experiments
-from coms_viz.ui.sections import classify, offer, predict
+from coms_viz.ui.sections import classify, labelling, offer, predict
 from coms_viz.ui.widgets import controls
 
 shell.ensure()
@@ -15,31 +15,32 @@ tabs = {
     "batch": "Label new images",
 }
 tab = shell.heading("Classify", view.Classify.results, tabs)
-with st.container(horizontal=True, vertical_alignment="center"):
-    summary = st.container(gap=None)
-    method = controls.select(
-        "Method",
-        view.Classify.method,
-        experiments.METHOD_TITLES,
-        label_visibility="collapsed",
-        width=230,
-    )
-    choices = experiments.choices(view.CLASSIFY_PROTOCOL, dataset := context.dataset())
-    columns.chooser(dataset)
-preset = context.preset()
-experiment = experiments.experiment(context.corpus(dataset, preset), choices)
-setup = choices.setup([preset], method)
-result = experiments.result(experiment, setup)
-with summary:
-    classify.headline(experiment, result)
-    offer.dino(experiment.corpus, result)
+if tab == "batch":  # it needs no cross-validation, and waits for none
+    labelling.label_new_images()
+else:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        summary = st.container(gap=None)
+        method = controls.select(
+            "Method",
+            view.Classify.method,
+            experiments.METHOD_TITLES,
+            label_visibility="collapsed",
+            width=230,
+        )
+        choices = experiments.choices(view.CLASSIFY_PROTOCOL, dataset := context.dataset())
+        columns.chooser(dataset)
+    preset = context.preset()
+    experiment = experiments.experiment(context.corpus(dataset, preset), choices)
+    setup = choices.setup([preset], method)
+    result = experiments.result(experiment, setup)
+    with summary:
+        classify.headline(experiment, result)
+        offer.dino(experiment.corpus, result)
 
-match tab:
-    case "confusion":
-        classify.confusion(experiment, result)
-    case "classes":
-        classify.per_class(experiment, result)
-    case "why":
-        predict.why(experiment, setup)
-    case "batch":
-        predict.batch(experiment, setup)
+    match tab:
+        case "confusion":
+            classify.confusion(experiment, result)
+        case "classes":
+            classify.per_class(experiment, result)
+        case "why":
+            predict.why(experiment, setup)

@@ -5,15 +5,18 @@ from typing import Annotated
 
 import typer
 
+from coms_viz.analysis.evaluation import model_file
 from coms_viz.analysis.evaluation.experiment import Experiment
-from coms_viz.analysis.evaluation.models import Setup, prediction_rows, train
+from coms_viz.analysis.evaluation.models import Setup
+from coms_viz.analysis.evaluation.predictor import Predictor
 from coms_viz.analysis.evaluation.results import Result, comparison_rows, precision_rows
 from coms_viz.analysis.evaluation.splits import Protocol
 from coms_viz.analysis.search.ranking import labelled_as, rank_concept
 from coms_viz.cli import options as o
 from coms_viz.cli import output
-from coms_viz.data.dataset import Skipped
+from coms_viz.data.dataset import Dataset, Skipped
 from coms_viz.data.exports import to_csv
+from coms_viz.errors import InputError
 from coms_viz.pipeline.loading import open_dataset
 
 
@@ -73,8 +76,33 @@ def evaluate(
 
 
 @o.labelled
-def predict(
+def train(
     dataset: o.DatasetPath,
+    target: o.Output,
+    preset: o.PresetName = "dense",
+    method: o.MethodName = "coms",
+    kernel: o.KernelName = "rbf",
+    labels: o.Labels = None,
+    as_json: o.AsJson = False,
+) -> None:
+    """Learn from DATASET, and save the model as a .npz file for predict."""
+    output.check_target(target, dataset, labels)
+    setup = Setup(o.presets_named(preset), method, kernel)
+    with output.reporting() as progress:
+        corpus = o.load_corpus(dataset, labels, setup.presets, progress)
+        predictor = Predictor.fit(corpus, setup, progress)
+    output.write(target, model_file.to_bytes(predictor))
+    answer = {"images": predictor.images, "classes": predictor.classes}
+    notes = [f"Not learned from, as they have no class or several: {(corpus.labels < 0).sum():,}."]
+    unused = notes if (corpus.labels < 0).any() else []
+    output.finish(corpus.dataset, as_json, answer, {}, predictor.model.skipped, unused)
+
+
+@o.labelled
+def predict(
+    dataset: Annotated[
+        Path, typer.Argument(metavar="DATASET", help="A folder, a zip, or a model from train.")
+    ],
     images: Annotated[Path, typer.Argument(help="An image, a folder or a zip to label.")],
     target: Annotated[Path | None, typer.Option("--output", "-o", help="A CSV to write.")] = None,
     preset: o.PresetName = "dense",
@@ -83,22 +111,51 @@ def predict(
     labels: o.Labels = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Learn from DATASET, and give each of IMAGES a class."""
+    """Give each of IMAGES a class, by a saved model or by learning from DATASET."""
     if target:
         output.check_target(target, dataset, images, labels)
-    setup = Setup(o.presets_named(preset), method, kernel)
+    saved = _saved(dataset, labels, preset, method, kernel)
+    setup = Setup(o.presets_named(saved.preset_name if saved else preset), method, kernel)
     with output.reporting() as progress:
         new = open_dataset(images, progress=progress)
-        corpus = o.load_corpus(dataset, labels, setup.presets, progress)
-        model = train(corpus, setup, None, progress)
-        rows, skipped = model.label(new, progress)
+        if saved:
+            # How the new images' folders would give classes is of no interest here.
+            predictor, read = saved, Dataset(new.name, (), remarks=new.remarks)
+        else:
+            corpus = o.load_corpus(dataset, labels, setup.presets, progress)
+            predictor, read = Predictor.fit(corpus, setup, progress), corpus.dataset
+        found = predictor.predict(new, progress)
     if target:
-        output.write(target, to_csv(prediction_rows(rows, skipped)))
+        output.write(target, to_csv(found.table()))
     shown = [
-        {key: row[key] for key in ("file", "label", "probability", "runner_up")} for row in rows
+        {key: row[key] for key in ("file", "label", "probability", "runner_up")}
+        | {"unfamiliar": "yes" if row["unfamiliar"] else ""}
+        for row in found.rows
     ]
-    tables = {} if target else {"Predictions": shown}
-    output.finish(corpus.dataset, as_json, {"predictions": rows}, tables, model.skipped + skipped)
+    output.finish(
+        read,
+        as_json,
+        {"predictions": found.rows, "shift": found.shift},
+        {} if target else {"Predictions": shown},
+        predictor.model.skipped + found.skipped,
+        found.notes,
+    )
+
+
+def _saved(
+    path: Path, labels: str | None, preset: str, method: str, kernel: str
+) -> Predictor | None:
+    if not model_file.is_model(path):
+        return None
+    saved = model_file.load_model(path)
+    if (
+        labels
+        or preset not in ("dense", saved.preset_name)
+        or method not in ("coms", saved.method)
+        or kernel not in ("rbf", saved.model.classifier.kernel)
+    ):
+        raise InputError("A saved model has its own labels, preset, method and kernel. Give none.")
+    return saved
 
 
 @o.labelled

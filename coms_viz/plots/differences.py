@@ -37,8 +37,13 @@ def sentence_chart(comparison: Comparison, sentence: Sentence) -> go.Figure:
         ends = [f"like {style.text(name)}" for name in found.names]
     else:
         trait = TRAITS[sentence.trait]
-        values, title = found.sample.traits[:, sentence.trait], trait.name[0].upper() + trait.name[1:]
-        ends = [words.format("").split(",")[0].split(maxsplit=1)[1] for words in (trait.low, trait.high)]
+        values, title = (
+            found.sample.traits[:, sentence.trait],
+            trait.name[0].upper() + trait.name[1:],
+        )
+        ends = [
+            words.format("").split(",")[0].split(maxsplit=1)[1] for words in (trait.low, trait.high)
+        ]
     colours = group_colours(comparison)
     heights = second + np.random.default_rng(0).uniform(-0.28, 0.28, len(values))
     size = 9 if len(values) < 150 else 5
@@ -129,7 +134,9 @@ def report_section(comparison: Comparison) -> str:
             f'</p><div class="pair">{chart}<div>{photos}</div></div>'
         )
     parts += [f"<p>{escape(text)}</p>" for text in (*comparison.causes, *comparison.notes)]
-    parts += [f"<h4>{title}</h4>{markup.table(rows)}" for title, rows in comparison.tables().items()]
+    parts += [
+        f"<h4>{title}</h4>{markup.table(rows)}" for title, rows in comparison.tables().items()
+    ]
     return "".join(parts)
 
 

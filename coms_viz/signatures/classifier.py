@@ -112,8 +112,13 @@ class SignatureClassifier(ClassifierMixin, BaseEstimator):
         """(views, rows, classes): each SVM's calibrated scores."""
         return self._calibrated(self._scores(X))
 
+    def scores_and_log_proba(self, X: Matrix) -> tuple[Matrix, Matrix]:
+        scores = self._scores(X)
+        logits = fusion.fuse(self._calibrated(scores), self.weight_)
+        return fusion.fuse(np.stack(scores), self.weight_), log_probabilities(logits)
+
     def predict_log_proba(self, X: Matrix) -> Matrix:
-        return log_probabilities(fusion.fuse(self.view_logits(X), self.weight_))
+        return self.scores_and_log_proba(X)[1]
 
     def predict_proba(self, X: Matrix) -> Matrix:
         """(rows, classes) probabilities, with all classes equally likely beforehand."""

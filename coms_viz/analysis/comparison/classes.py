@@ -2,26 +2,31 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from coms_viz.analysis.teaching.photo import Pair
 from coms_viz.arrays import Array, Indices, Matrix, Vector
 from coms_viz.copula import grids
 from coms_viz.copula.gaussian import GaussianCopula
+from coms_viz.copula.sample import Pair
 from coms_viz.data.dataset import Dataset, Item
 from coms_viz.data.exports import Row
 from coms_viz.errors import InputError
-from coms_viz.pipeline.corpus import Corpus, coms_recipe, corpora_of, descriptor_samples
-from coms_viz.pipeline.matrix import Recipe
+from coms_viz.pipeline.corpus import Corpus, corpus_of, descriptor_samples, signature_of
+from coms_viz.pipeline.dimensions import PLAIN, dimensions_of, names_of
+from coms_viz.pipeline.matrix import Recipe, signature_matrices
 from coms_viz.pipeline.presets import Preset
-from coms_viz.pipeline.products import Encoding
+from coms_viz.pipeline.products import Encoding, Sample
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures import matrices
 from coms_viz.signatures.coms import ComsEncoder
 from coms_viz.signatures.kernels import squared_distances, widen
 
 _SAMPLED_IMAGES, _PER_IMAGE = 1200, 128
+_MOST_AVERAGED, _MOST_POOLED = 150, 24  # images of a class
+_PLAIN_BONUS, _NAMED_BONUS = 3, 2  # how much wider a spread must be to outrank a name
+_FLAT, _WEAK = 0.15, 0.1  # a span of ρ, and a ρ
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +56,8 @@ class Panel:
 @dataclass(frozen=True, eq=False)
 class Classes:
     corpus: Corpus
-    plain: Matrix  # each image's whole-picture MEDA and R, neither pooled nor warped
-    dimensions: tuple[str, ...]
-    bins: int
+    preset: Preset
+    plain: list[Matrix]  # by class: the marginals and R of some of its images, as in the paper
     rows: list[Indices]  # by class, the most typical first
     centres: Matrix  # each class's mean signature
     samples: list[Array]  # by class: (n, 2, k) values and uniforms from a few of its images
@@ -62,6 +66,26 @@ class Classes:
     def names(self) -> tuple[str, ...]:
         return self.corpus.classes
 
+    @cached_property
+    def dimensions(self) -> tuple[str, ...]:
+        return names_of(self.preset.extractor)
+
+    @property
+    def bins(self) -> int:
+        return self.preset.coms.bins
+
+    @property
+    def sampled(self) -> int | None:
+        """The number of a class's images that means are taken over, if that leaves any out."""
+        return next(
+            (
+                len(own)
+                for own, rows in zip(self.plain, self.rows, strict=True)
+                if len(own) < len(rows)
+            ),
+            None,
+        )
+
     def mean(self, label: int) -> Profile:
         return self._profile(self._moments[0][label], diagonal=1)
 
@@ -69,7 +93,8 @@ class Classes:
         return self._profile(np.sqrt(self._moments[1][label]), diagonal=0)
 
     def image(self, row: int) -> Profile:
-        return self._profile(widen(self.plain[row : row + 1])[0], diagonal=1)
+        pixels = self.corpus.items[row].picture().pixels
+        return self._profile(widen(signature_of(pixels, plain_recipe(self.preset))), diagonal=1)
 
     def examples(self, label: int, count: int) -> list[Item]:
         return [self.corpus.items[row] for row in self.rows[label][:count]]
@@ -100,15 +125,60 @@ class Classes:
 
     @cached_property
     def telling_pairs(self) -> list[Pair]:
-        """The pairs whose correlation best separates the classes, by the F statistic."""
-        means, variances = (moment[:, self._meda_size :] for moment in self._moments)
-        counts = np.array([len(rows) for rows in self.rows])
-        between = counts @ (means - counts @ means / counts.sum()) ** 2
-        best = np.argsort(
-            -between / ((counts - 1) @ variances + 1e-4 * counts.sum()), kind="stable"
-        )[:5]
+        """The pairs whose ρ varies most among the classes, beyond chance; plain names first."""
+        means = self._moments[0][:, self._meda_size :]
+        spread = np.abs(means[0])
+        if len(means) > 1:
+            noise = np.mean(self._errors[:, self._meda_size :] ** 2, axis=0)
+            spread = np.sqrt(np.maximum(means.var(axis=0, ddof=1) - noise, 0))
+        words = [own.words for own in dimensions_of(self.preset.extractor)]
+        bonus = np.array([_PLAIN_BONUS if w in PLAIN else _NAMED_BONUS if w else 1 for w in words])
         first, second = np.triu_indices(len(self.dimensions), 1)
+        best = np.argsort(-spread * np.minimum(bonus[first], bonus[second]), kind="stable")[:5]
         return list(zip(first[best].tolist(), second[best].tolist(), strict=True))
+
+    def rhos(self, pair: Pair) -> Vector:
+        """Each class's mean."""
+        return self._moments[0][:, self._entry(pair)]
+
+    def in_pages(self, pair: Pair, size: int) -> list[int]:
+        """The classes in their usual order; but a first page of many spans the range of ρ."""
+        every = list(range(len(self.names)))
+        if len(every) <= size:
+            return every
+        places = np.linspace(0, len(every) - 1, size).round().astype(int)
+        first = np.argsort(self.rhos(pair), kind="stable")[places].tolist()
+        return first + [label for label in every if label not in first]
+
+    def sentence(self, pair: Pair) -> str:
+        """What the two classes at the ends of the range say about a pair."""
+        rhos, errors = self.rhos(pair), self._errors[:, self._entry(pair)]
+        order = np.argsort(rhos, kind="stable")
+        strong, other = sorted((order[0], order[-1]), key=lambda label: -abs(rhos[label]))
+        known = dimensions_of(self.preset.extractor)
+        effect, cause = sorted((known[d] for d in pair), key=lambda own: own.words in PLAIN[3:])
+        a, b = (f"{round(float(rhos[c]), 2) + 0:.2f}".replace("-", "−") for c in (strong, other))
+        if len(rhos) > 1 and np.ptp(rhos) < _FLAT:
+            return f"The classes hardly differ in this pair: ρ stays between {a} and {b}."
+        if abs(rhos[strong]) < _WEAK:
+            return f"These two dimensions hardly go together: ρ is at most {a}."
+        ends = effect.less, effect.more
+        things = {"patch": "patches"}.get(self.preset.extractor.point_name, "keypoints")
+        said = (
+            f"In {self.names[strong]}, {things} that are {cause.more} are"
+            f" {ends[int(rhos[strong] > 0)]} (ρ = {a})"
+        )
+        if len(rhos) == 1:
+            return f"{said}."
+        if abs(rhos[other]) < _WEAK:
+            contrast = "they are not"
+        elif rhos[strong] * rhos[other] > 0:
+            contrast = "less so"
+        else:
+            contrast = f"they are {ends[int(rhos[other] > 0)]}"
+        unsure = np.ptp(rhos) < 3 * np.hypot(errors[strong], errors[other])
+        doubt = " With so few images, that may be chance." * bool(unsure)
+        return f"{said}; in {self.names[other]}, {contrast} (ρ = {b}).{doubt}"
 
     def panels(self, labels: list[int], pair: Pair) -> list[Panel]:
         """On axes that are the same for every class of the dataset."""
@@ -151,10 +221,6 @@ class Classes:
             for entry in np.argsort(-effects, kind="stable")[:count]
         ]
 
-    def telling_dimension(self, first: int, second: int) -> int:
-        """The one whose marginal differs most between two classes."""
-        return int(self._effects(first, second)[: self._meda_size].argmax()) // self.bins
-
     def _effects(self, first: int, second: int) -> Vector:
         means, variances = self._moments
         spread = np.sqrt((variances[first] + variances[second]) / 2 + 1e-4)
@@ -174,11 +240,21 @@ class Classes:
     @cached_property
     def _moments(self) -> tuple[Matrix, Matrix]:
         means, variances = [], []
-        for rows in self.rows:
-            block = widen(self.plain[rows])
+        for block in map(widen, self.plain):
             means.append(block.mean(axis=0))
-            variances.append(block.var(axis=0, ddof=min(1, len(rows) - 1)))
+            variances.append(block.var(axis=0, ddof=min(1, len(block) - 1)))
         return np.array(means), np.array(variances)
+
+    @cached_property
+    def _errors(self) -> Matrix:
+        """The standard errors of the classes' means, from their pooled variance."""
+        counts = np.array([len(own) for own in self.plain])
+        pooled = (counts - 1) @ self._moments[1] / max(np.sum(counts - 1), 1)
+        return np.sqrt(pooled / counts[:, None])
+
+    def _entry(self, pair: Pair) -> int:
+        first, second = np.triu_indices(len(self.dimensions), 1)
+        return self._meda_size + int(np.argmax((first == min(pair)) & (second == max(pair))))
 
     def _profile(self, vector: Vector, diagonal: float) -> Profile:
         k = len(self.dimensions)
@@ -211,33 +287,32 @@ def check_classes(dataset: Dataset) -> None:
 
 def describe_classes(dataset: Dataset, preset: Preset, progress: Progress = silent) -> Classes:
     check_classes(dataset)
-    corpus, plain = corpora_of(dataset, [coms_recipe([preset]), plain_recipe(preset)], progress)
-    return classes_of(corpus, plain, preset, progress)
+    return classes_of(corpus_of(dataset, [preset], progress), preset, progress)
 
 
-def classes_of(
-    corpus: Corpus, plain: Corpus, preset: Preset, progress: Progress = silent
-) -> Classes:
-    if plain.digests != corpus.digests:
-        raise InputError("Some files changed while they were being read. Open the page again.")
+def classes_of(corpus: Corpus, preset: Preset, progress: Progress = silent) -> Classes:
+    """Only a bounded sample of the images is described again."""
     if not corpus.classes:
         raise InputError("None of the labelled images can be used.")
     by_class = [corpus.by_content[own[corpus.by_content]] for own in corpus.members.T]
-    each = max(3, min(24, _SAMPLED_IMAGES // len(by_class)))
-    sampled = corpus.dataset.only(corpus.items[row] for rows in by_class for row in rows[:each])
-    found = iter(descriptor_samples(sampled, preset.extractor, _PER_IMAGE, progress))
-    samples = [np.vstack([next(found) for _ in rows[:each]]) for rows in by_class]
+    each = max(3, _SAMPLED_IMAGES // len(by_class))
+
+    def some(most: int) -> tuple[Dataset, Indices]:
+        own = [rows[: min(each, most)] for rows in by_class]
+        items = (corpus.items[row] for rows in own for row in rows)
+        return corpus.dataset.only(items), np.cumsum([len(rows) for rows in own])
+
+    (pooled, pooled_ends), (averaged, ends) = some(_MOST_POOLED), some(_MOST_AVERAGED)
+    recipes, along = [plain_recipe(preset)], [Sample(preset.extractor, _PER_IMAGE)]
+    signature_matrices(pooled, recipes, progress, along=along)  # one pass caches both
+    found = descriptor_samples(pooled, preset.extractor, _PER_IMAGE, progress)
+    (plain,) = signature_matrices(averaged, recipes, progress)
+    if plain.failures:
+        raise InputError("Some files changed while they were being read. Open the page again.")
+    samples = [np.vstack(found[start:stop]) for start, stop in pairwise([0, *pooled_ends])]
     centres = np.array([widen(corpus.vectors[rows]).mean(axis=0) for rows in by_class])
     ranked = [
         rows[np.argsort(squared_distances(corpus.vectors[rows], centre[None])[:, 0], kind="stable")]
         for rows, centre in zip(by_class, centres, strict=True)
     ]
-    return Classes(
-        corpus,
-        plain.vectors,
-        preset.extractor.space.names,
-        preset.coms.bins,
-        ranked,
-        centres,
-        samples,
-    )
+    return Classes(corpus, preset, np.split(plain.vectors, ends[:-1]), ranked, centres, samples)

@@ -208,11 +208,14 @@ def _most_different(corpus: Corpus, grouping: Grouping, progress: Progress) -> C
     if len(sizes) < 2:
         raise InputError(f"All pictures have the same {grouping.column}: {grouping.names[0]}.")
     codes = [code for code in np.argsort(-sizes, kind="stable") if sizes[code] >= FEW]
-    names = [grouping.names[c] for c in sorted(codes[:_MOST_VALUES]) if grouping.names[c] != NO_VALUE]
+    names = [
+        grouping.names[c] for c in sorted(codes[:_MOST_VALUES]) if grouping.names[c] != NO_VALUE
+    ]
     if not names:
         raise InputError(f"No value of '{grouping.column}' has {FEW} different pictures or more.")
     each = [
-        compare_sides(Sides.by(corpus, grouping, None, name), progress, len(names)) for name in names
+        compare_sides(Sides.by(corpus, grouping, None, name), progress, len(names))
+        for name in names
     ]
     rows = tuple(
         {

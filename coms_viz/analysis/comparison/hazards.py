@@ -15,7 +15,7 @@ from coms_viz.pipeline.corpus import Corpus
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures.svm import balanced_sample
 
-_SAMPLE, _RANGES, _PER_RANGE = 4000, 40, 8
+_SAMPLE, _NEIGHBOURS = 4000, 3
 _LEVEL = 0.01
 _TELLING = 0.5  # of the way from chance to always right
 _TELLING_BYTES = 0.9  # a file's size follows from what it shows, so it tells much on clean data
@@ -33,13 +33,11 @@ class Hazard:
 
 
 def compare_splits(corpus: Corpus, progress: Progress = silent) -> Comparison | None:
-    """The test side, or else the validation side, against the training side."""
-    sides = np.array([item.side or "" for item in corpus.items])
-    other = next((name for name in ("test", "val") if name in sides), None)
-    if other and "train" in sides:
+    """The test side against the training side, if the dataset has them."""
+    train, test = (np.array([i.side == side for i in corpus.items]) for side in ("train", "test"))
+    if train.any() and test.any():
         with suppress(InputError):  # too few pictures
-            masks = sides == "train", sides == other
-            return compare_sides(Sides(corpus, ("train", other), *masks, "split"), progress)
+            return compare_sides(Sides(corpus, ("train", "test"), train, test, "split"), progress)
     return None
 
 
@@ -64,7 +62,9 @@ def giveaways(corpus: Corpus, progress: Progress = silent) -> list[Hazard]:
     drawn = corpus.dataset.only(corpus.items[row] for row in rows)
     present, labels = np.unique(corpus.labels[rows], return_inverse=True)
     classes = [corpus.classes[label] for label in present]
-    names = [name for name in column_names(drawn) if name not in ("label", "folder", "folder (file)")]
+    names = [
+        name for name in column_names(drawn) if name not in ("label", "folder", "folder (file)")
+    ]
     found = (
         _giveaway(column_of(drawn, name, progress), labels, classes, len(names)) for name in names
     )
@@ -77,14 +77,17 @@ def _giveaway(column: ItemColumn, labels: Indices, classes: list[str], tries: in
     from scipy.stats import hypergeom
 
     count, sizes = len(classes), np.bincount(labels)
-    guesses = _guesses(_values(column), labels)
+    guesses = _guesses(column, labels)
     hits = np.bincount(labels, guesses == labels, count)
     named = np.bincount(guesses[guesses >= 0], minlength=count)
     if count < 2 or not hits.any():
         return None
     p_values = np.minimum(hypergeom.sf(hits - 1, len(labels), sizes, named) * count * tries, 1)
     sure: Mask = p_values <= _LEVEL
-    accuracy, title = float(np.mean(hits / sizes)), _TITLES.get(column.name, f"column {column.name}")
+    accuracy, title = (
+        float(np.mean(hits / sizes)),
+        _TITLES.get(column.name, f"column {column.name}"),
+    )
     needed = _TELLING_BYTES if column.name.startswith("size") else _TELLING
     if sure.any() and (count * accuracy - 1) / (count - 1) >= needed:
         text = (
@@ -103,21 +106,18 @@ def _giveaway(column: ItemColumn, labels: Indices, classes: list[str], tries: in
     return Hazard("giveaway", column.name, text, accuracy, float(p_values.min()))
 
 
-def _values(column: ItemColumn) -> Indices:
-    """Numbers are cut into ranges, and a number that many pictures share is a range of its own."""
-    ranges = min(_RANGES, len(column.values) // _PER_RANGE)
-    if not column.is_numeric or len(column.categories) <= max(ranges, 2):
-        return column.codes + 1
-    numbers = column.numbers
-    edges = np.nanquantile(numbers, np.linspace(0, 1, ranges + 1), method="lower")
-    tied = np.isin(numbers, edges[1:][np.diff(edges) == 0])
-    return np.where(np.isnan(numbers), 0, 1 + 2 * np.searchsorted(edges[1:-1], numbers) + tied)
+def _guesses(column: ItemColumn, labels: Indices) -> Indices:
+    """For each picture, the class commonest among the others of its value; or -1 if it has none.
 
-
-def _guesses(values: Indices, labels: Indices) -> Indices:
-    """The class in which each picture's value is commonest, leaving the picture out; or -1."""
-    table = np.zeros((values.max() + 1, labels.max() + 1), np.float32)
-    np.add.at(table, (values, labels), 1)
-    counts = table[values]
-    counts[np.arange(len(labels)), labels] -= 1
+    A number that few pictures share takes in the nearest numbers too.
+    """
+    codes, order = column.codes, np.argsort(column.codes, kind="stable")
+    ordered = codes[order]
+    start, stop = (np.searchsorted(ordered, codes, side) for side in ("left", "right"))
+    if column.is_numeric:
+        reach = np.where((codes < 0) | (stop - start > _NEIGHBOURS), 0, _NEIGHBOURS)
+        start, stop = np.maximum(start - reach, 0), np.minimum(stop + reach, len(codes))
+    members = np.eye(labels.max() + 1, dtype=np.int32)[labels]
+    below = np.cumsum(np.pad(members[order], ((1, 0), (0, 0))), axis=0)
+    counts = below[stop] - below[start] - members
     return np.where(counts.any(axis=1), (counts / np.bincount(labels)).argmax(axis=1), -1)

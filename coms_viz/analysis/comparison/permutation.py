@@ -66,9 +66,7 @@ class Outcome:
 
     def among(self, tries: int) -> "Outcome":
         """Corrected for being one of several comparisons (Bonferroni)."""
-        parts = {
-            k: replace(v, p_value=min(v.p_value * tries, 1.0)) for k, v in self.parts.items()
-        }
+        parts = {k: replace(v, p_value=min(v.p_value * tries, 1.0)) for k, v in self.parts.items()}
         p_value, trait_p = min(self.p_value * tries, 1.0), np.minimum(self.trait_p * tries, 1)
         return replace(self, p_value=p_value, parts=parts, trait_p=trait_p)
 

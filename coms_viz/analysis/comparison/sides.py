@@ -51,7 +51,7 @@ class Sides:
         return cls(corpus, (REST, "the selection"), ~chosen, chosen)
 
     @classmethod
-    def of_two(cls, first: Corpus, second: Corpus, private_cache: Path | None = None) -> "Sides":
+    def of_two(cls, first: Corpus, second: Corpus) -> "Sides":
         """Two datasets as one, each under its name, so that copies are found across them."""
         names = first.dataset.name, second.dataset.name
         if names[0] == names[1]:
@@ -60,16 +60,18 @@ class Sides:
         columns: dict[str, dict[str, Value]] = {}
         for name, dataset in zip(names, (first.dataset, second.dataset), strict=True):
             for item in dataset.items:
-                items.append(replace(item, file=replace(item.file, path=f"{name}/{item.file.path}")))
+                items.append(
+                    replace(item, file=replace(item.file, path=f"{name}/{item.file.path}"))
+                )
             skipped += [Skipped(f"{name}/{entry.path}", entry.reason) for entry in dataset.skipped]
-            remarks += [f"{name}: {note}" for note in dataset.notes]
+            remarks += [f"{name}: {note}" for note in dataset.remarks]
             for column, values in dataset.columns.items():
                 columns.setdefault(column, {}).update({f"{name}/{k}": v for k, v in values.items()})
         both = Dataset(
             " and ".join(names),
             tuple(items),
             skipped=tuple(skipped),
-            private_cache=private_cache,
+            private_cache=_cache_of_both(first.dataset, second.dataset),
             remarks=tuple(remarks),
             columns=columns,
         )
@@ -77,6 +79,12 @@ class Sides:
         matrix = SignatureMatrix(first.recipe, first.digests + second.digests, vectors, {})
         later = np.arange(len(items)) >= len(first)
         return cls(Corpus(both, matrix), names, ~later, later)
+
+
+def _cache_of_both(first: Dataset, second: Dataset) -> Path | None:
+    """What comes from an upload must go when it does. So two get a folder that is never made."""
+    own = [cache for cache in {first.private_cache, second.private_cache} if cache]
+    return own[0] / "none" if len(own) == 2 else next(iter(own), None)
 
 
 def representatives(sides: Sides, units: Indices) -> tuple[Indices, list[str]]:
@@ -87,7 +95,7 @@ def representatives(sides: Sides, units: Indices) -> tuple[Indices, list[str]]:
     """
     corpus, masks, notes = sides.corpus, [sides.first, sides.second], []
     content = np.unique(corpus.digests, return_inverse=True)[1]
-    shared = np.intersect1d(*(content[mask] for mask in masks))
+    shared = np.intersect1d(content[sides.first], content[sides.second])
     if len(shared):
         own = [mask & ~np.isin(content, shared) for mask in masks]
         if not np.any(own):
@@ -117,8 +125,8 @@ def representatives(sides: Sides, units: Indices) -> tuple[Indices, list[str]]:
         chosen.append(distinct[:MOST])
     if repeats:
         notes.append(f"Copies and look-alikes count once in a group, which leaves out {repeats:,}.")
-    if pairs := len(np.intersect1d(*(units[rows] for rows in chosen))):
+    if pairs := len(np.intersect1d(units[chosen[0]], units[chosen[1]])):
         notes.append(
-            f"Pictures with a copy or a look-alike in the other group are set against it: {pairs:,}."
+            f"Pictures set against their own copy or look-alike in the other group: {pairs:,}."
         )
     return np.concatenate(chosen), notes

@@ -8,8 +8,7 @@ import numpy as np
 
 from coms_viz.analysis.evaluation.splits import split_groups
 from coms_viz.arrays import Indices
-from coms_viz.data.dataset import Dataset, Skipped
-from coms_viz.data.exports import Row
+from coms_viz.data.dataset import Skipped
 from coms_viz.errors import InputError, lookup
 from coms_viz.pipeline.bases import refitted
 from coms_viz.pipeline.corpus import Corpus, Recipe, corpora_of, descriptor_samples, parts_of
@@ -101,48 +100,40 @@ class Model:
     classifier: "SignatureClassifier"
     skipped: tuple[Skipped, ...]  # of the training images
 
-    def label(
-        self, dataset: Dataset, progress: Progress = silent
-    ) -> tuple[list[Row], tuple[Skipped, ...]]:
-        """A row for each new image, with its best class and the runner-up."""
-        corpus = corpora_of(dataset, [self.recipe], progress)[0]
-        scores = self.classifier.predict_log_proba(corpus.vectors)
-        rows: list[Row] = [
-            {
-                "file": item.path,
-                "label": self.classes[first],
-                "probability": round(float(np.exp(own[first])), 3),
-                "runner_up": self.classes[second],
-                "score": round(float(own[first]), 3) + 0,
-                "margin": round(float(own[first] - own[second]), 3),
-            }
-            for item, own, (first, second) in zip(
-                corpus.items, scores, np.argsort(-scores)[:, :2], strict=True
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    signatures: Corpus
+    rows: Indices
+    groups: Indices  # of those rows
+
+    @classmethod
+    def of(
+        cls, corpus: Corpus, setup: Setup, rows: Indices | None, progress: Progress
+    ) -> "TrainingSet":
+        if rows is None:
+            rows = corpus.by_content[corpus.labels[corpus.by_content] >= 0]
+        if len(np.unique(corpus.labels[rows])) < 2:
+            raise InputError(
+                "Training needs images of at least two classes, each in its own folder."
             )
-        ]
-        return rows, corpus.dataset.skipped
+        groups = split_groups(corpus, progress)
+        recipe = setup.fitted_recipe(corpus, rows, progress)
+        (signatures,) = setup.corpora(corpus, [recipe], progress)
+        kept = signatures.rows_of(corpus)
+        rows = rows[kept[rows] >= 0]
+        return cls(signatures, kept[rows], groups[rows])
 
-
-def prediction_rows(labelled: Sequence[Row], skipped: Sequence[Skipped]) -> list[Row]:
-    """A row for every file that was given, with the reason where it has no class."""
-    return [*labelled, *({"file": s.path, "label": "", "skipped": s.reason} for s in skipped)]
+    def fit(self, setup: Setup, progress: Progress) -> Model:
+        corpus, rows = self.signatures, self.rows
+        progress("Training", 0, 1)
+        classifier = setup.classifier().fit(corpus.vectors[rows], corpus.labels[rows], self.groups)
+        classes = tuple(corpus.classes[label] for label in classifier.classes_)
+        return Model(classes, corpus.recipe, classifier, corpus.dataset.skipped)
 
 
 def train(
     corpus: Corpus, setup: Setup, rows: Indices | None = None, progress: Progress = silent
 ) -> Model:
     """Fit to `rows`, or to every item that has one class."""
-    if rows is None:
-        rows = corpus.by_content[corpus.labels[corpus.by_content] >= 0]
-    if len(np.unique(corpus.labels[rows])) < 2:
-        raise InputError("Training needs images of at least two classes, each in its own folder.")
-    groups = split_groups(corpus, progress)
-    (signatures,) = setup.corpora(corpus, [setup.fitted_recipe(corpus, rows, progress)], progress)
-    kept = signatures.rows_of(corpus)
-    rows = rows[kept[rows] >= 0]
-    progress("Training", 0, 1)
-    classifier = setup.classifier().fit(
-        signatures.vectors[kept[rows]], corpus.labels[rows], groups[rows]
-    )
-    classes = tuple(corpus.classes[label] for label in classifier.classes_)
-    return Model(classes, signatures.recipe, classifier, signatures.dataset.skipped)
+    return TrainingSet.of(corpus, setup, rows, progress).fit(setup, progress)

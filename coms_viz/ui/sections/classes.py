@@ -1,80 +1,111 @@
 """The parts of the Classes page."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
-from coms_viz.analysis.comparison.classes import Classes, Profile
-from coms_viz.analysis.teaching.photo import Pair
+from coms_viz.analysis.comparison.classes import Classes, Profile, check_classes, classes_of
 from coms_viz.copula.goodness import compare_families
-from coms_viz.pipeline.corpus import thumbnails
+from coms_viz.copula.sample import Pair
+from coms_viz.data.dataset import Dataset
+from coms_viz.pipeline.corpus import Corpus, thumbnails
+from coms_viz.pipeline.presets import Preset
 from coms_viz.plots import figure_one, matrices, scores
 from coms_viz.ui import jobs, view
-from coms_viz.ui.inputs import context, pairs, photos
+from coms_viz.ui.inputs import context, pairs, presets
 from coms_viz.ui.memory import remembered
 from coms_viz.ui.parameters import Text
 from coms_viz.ui.sections import fit
-from coms_viz.ui.widgets import charts, controls, gallery, words
+from coms_viz.ui.widgets import charts, components, controls, gallery, words
 
-_HALF = 225
+_HALF = 205
+
+
+def described(dataset: Dataset, preset: Preset) -> Classes:
+    check_classes(dataset)
+    classes = of_corpus(context.corpus(dataset, preset), preset)
+    if len(classes.names) == 1:
+        words.warn("There is only one class, so there is nothing to compare it with. Add another.")
+    return classes
+
+
+def of_corpus(corpus: Corpus, preset: Preset) -> Classes:
+    return jobs.result("classes", corpus, partial(classes_of, corpus, preset))
 
 
 def pair_controls(classes: Classes) -> Pair:
     """Call it in a horizontal container."""
-    shortcuts = {(0, 1): "Paper's: 1 & 2"}
-    for rank, (a, b) in enumerate(classes.telling_pairs[:3] if len(classes.names) > 1 else ()):
-        shortcuts.setdefault((a, b), f"{'' if rank else 'Most telling: '}{a + 1} & {b + 1}")
-    by_title = {title: pair for pair, title in shortcuts.items()}
-    chosen = shortcuts.get(pairs.current(len(classes.dimensions)))
-    arguments = controls.bound(
-        "shortcut", chosen, lambda title: pairs.choose(by_title[title]), by_title
-    )
-    st.segmented_control("Pair", list(by_title), label_visibility="collapsed", **arguments)
-    return pairs.selectors(classes.dimensions)
+    extractor = classes.preset.extractor
+    return pairs.selectors(classes.dimensions, classes.telling_pairs[0], extractor)
+
+
+def _as_in_the_paper(wanted: bool) -> None:
+    settings = view.DATASET_SETTINGS
+    presets.drop_adjustments()
+    settings.preset.set("paper" if wanted else None)
+    settings.x.set(1 if wanted else None)
+    settings.y.set(2 if wanted else None)
 
 
 def side_by_side(classes: Classes) -> None:
+    headline = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         pair = pair_controls(classes)
         joint = controls.toggle(
-            "Joint density",
-            view.Classes.joint,
-            help="Draw the copula times the marginals.",
+            "Joint density", view.Classes.joint, help="Draw the copula times the marginals."
         )
-    canvas = st.container()
+        paper = classes.preset.name == "paper" and pair == (0, 1)
+        st.toggle(
+            "As in the paper",
+            help="The paper's descriptors, on every page, and its first two dimensions.",
+            **controls.bound("paper", paper, _as_in_the_paper),
+        )
+    with headline:
+        words.headline(classes.sentence(pair))
+    canvas, count, most = st.container(), len(classes.names), figure_one.MOST_PANELS
     with st.container(horizontal=True, vertical_alignment="center"):
-        labels = tuple(range(len(classes.names)))[
-            controls.page_of("classes", len(classes.names), figure_one.MOST_PANELS, classes.names)
-        ]
-        flat = " The paper's pair is nearly flat: try the most telling." * (
-            pair == (0, 1) and not joint
-        )
+        order = tuple(classes.in_pages(pair, most))
+        labels = order[controls.page_of("classes", count, most, (classes.names, order))]
         words.note(
-            "Scales are shared. Drag a surface to turn them all; the camera button saves a slide."
-            + flat
+            f"{len(labels)} of {count:,} classes. " * (count > most)
+            + "Each surface is a class's copula: high where the two values go together."
+            + f" Averaged over up to {classes.sampled} images a class." * bool(classes.sampled)
+            + " Drag one to turn them all."
         )
     with canvas:
-        charts.chart(
-            _figure_one(classes, labels, pair, joint), "figure-1", figure_one.height(len(labels))
-        )
+        narrow = components.narrow()
+        figure = _figure_one(classes, labels, pair, joint, narrow)
+        charts.chart(figure, "figure-1", figure_one.height(len(labels), narrow), tall=True)
 
 
 @remembered
-def _figure_one(classes: Classes, labels: tuple[int, ...], pair: Pair, joint: bool) -> str:
+def _figure_one(
+    classes: Classes, labels: tuple[int, ...], pair: Pair, joint: bool, narrow: bool
+) -> str:
     names = [classes.dimensions[dimension] for dimension in pair]
-    panels = classes.panels(list(labels), pair)
+    panels, examples = classes.panels(list(labels), pair), _examples(classes, labels)
     return charts.pack(
-        [
-            figure_one.figure_one(
-                panels, _examples(classes, labels), names, classes.names, joint=joint
-            )
-        ]
+        [figure_one.figure_one(panels, examples, names, classes.names, joint=joint, narrow=narrow)]
     )
 
 
 @remembered
 def _examples(classes: Classes, labels: tuple[int, ...]) -> list[list[bytes | None]]:
-    return [thumbnails(classes.corpus.dataset, classes.examples(label, 4)) for label in labels]
+    return [thumbnails(classes.corpus.dataset, classes.examples(label, 3)) for label in labels]
+
+
+def in_detail(classes: Classes, shown: str) -> None:
+    arguments = controls.bound("detail", shown, view.Classes.compare.set, DETAILS)
+    st.segmented_control(
+        "Detail",
+        list(DETAILS),
+        format_func=lambda name: DETAILS[name][0],
+        label_visibility="collapsed",
+        required=True,
+        **arguments,
+    )
+    DETAILS[shown][1](classes)
 
 
 def class_picker(classes: Classes, label: str, parameter: Text, default: int = 0) -> int:
@@ -103,7 +134,7 @@ def signature(classes: Classes) -> None:
     mean, spread = classes.mean(label), classes.spread(label)
     with left:
         charts.chart(
-            matrices.meda(mean.meda, "Mean MEDA", limit=classes.limits[0]),
+            matrices.meda(mean.meda, "Mean marginals", limit=classes.limits[0]),
             "mean-meda",
             _HALF,
             "Where each dimension's values fall, on average.",
@@ -116,7 +147,7 @@ def signature(classes: Classes) -> None:
         )
     with middle:
         charts.chart(
-            matrices.correlations(mean.correlation, "Mean CoMEDA", limit=classes.limits[1]),
+            matrices.correlations(mean.correlation, "Mean copula", limit=classes.limits[1]),
             "mean-comeda",
             _HALF,
             "Which dimensions move together.",
@@ -132,7 +163,7 @@ def signature(classes: Classes) -> None:
         gallery.gallery(classes.corpus.dataset, cards, "members", per_page=15, width=96)
 
 
-def difference(classes: Classes) -> None:
+def subtracted(classes: Classes) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         first = class_picker(classes, "First class", view.Classes.first, classes.nearest_pair[0])
         st.text("minus", width="content")
@@ -142,24 +173,11 @@ def difference(classes: Classes) -> None:
     if first == second:
         words.warn("Choose two different classes. A difference needs two.")
         return
-    left, right = st.columns([7, 5])
+    left, right = st.columns([8, 4])
     with left:
-        _profile_charts(
-            classes.mean(first) - classes.mean(second),
-            "difference",
-            (
-                "MEDA is each dimension's histogram, and CoMEDA each pair's correlation."
-                " Orange is higher in the first class, blue in the second."
-            ),
-        )
-        for label, name in ((first, "first"), (second, "second")):
-            words.lead(classes.names[label])
-            gallery.gallery(
-                classes.corpus.dataset,
-                [gallery.Card(item) for item in classes.examples(label, 6)],
-                f"{name}-examples",
-                width=88,
-            )
+        gap = classes.mean(first) - classes.mean(second)
+        caption = "Orange is higher in the first class, blue in the second."
+        _profile_charts(gap, "difference", caption, 420)
     with right:
         words.lead("The entries that differ most")
         words.table(classes.differences(first, second, 6), "differences")
@@ -167,37 +185,21 @@ def difference(classes: Classes) -> None:
             "A gap is in standard deviations. Below about 2 the classes overlap, and only many"
             " entries together tell them apart."
         )
-        _telling_patches(classes, first, second)
 
 
-def _telling_patches(classes: Classes, first: int, second: int) -> None:
-    dimension = classes.telling_dimension(first, second)
-    dataset, preset = classes.corpus.dataset, context.preset()
-    typical = [
-        photos.Pick(context.source(), dataset, classes.examples(label, 1)[0]).photo(preset)
-        for label in (first, second)
-    ]
-    words.lead(f"Their histograms differ most in {classes.dimensions[dimension]}")
-    for end, name in enumerate(("low", "high")):
-        words.note(f"Patches that are {name} in it:")
-        pictures = [p for one in typical for p in one.patches(one.ends(dimension, 4)[end])]
-        gallery.patches(pictures, f"{name}-patches", 46)
-
-
-def _profile_charts(gap: Profile, name: str, caption: str) -> None:
+def _profile_charts(gap: Profile, name: str, caption: str, height: int = 250) -> None:
     left, right = st.columns(2)
     with left:
-        charts.chart(
-            matrices.meda(gap.meda, "Difference in MEDA", signed=True), f"{name}-meda", 250
-        )
+        figure = matrices.meda(gap.meda, "Difference in the marginals", signed=True)
+        charts.chart(figure, f"{name}-meda", height)
     with right:
-        charts.chart(
-            matrices.correlations(gap.correlation, "Difference in CoMEDA"), f"{name}-comeda", 250
-        )
+        figure = matrices.correlations(gap.correlation, "Difference in the copula")
+        charts.chart(figure, f"{name}-comeda", height)
     words.note(caption)
 
 
 def show_difference(first: str, second: str) -> None:
+    view.Classes.by.set(None)
     view.Classes.first.set(first)
     view.Classes.versus.set(second)
     view.Classes.compare.set("difference")
@@ -214,10 +216,13 @@ def distances(classes: Classes) -> None:
         charts.chart(
             matrices.class_distances(classes.distances, classes.names),
             "distances",
-            520,
+            490,
             caption,
             on_event=compare,
         )
+
+
+_image = remembered(Classes.image)
 
 
 def against_class(classes: Classes) -> None:
@@ -240,7 +245,7 @@ def against_class(classes: Classes) -> None:
         )
     with right:
         _profile_charts(
-            classes.image(row) - classes.mean(label),
+            _image(classes, row) - classes.mean(label),
             "image",
             "Orange is higher in this image than in its class, blue lower.",
         )
@@ -266,3 +271,12 @@ def family_fit(classes: Classes) -> None:
         lambda _: compare_families(classes.uniforms(label, pair)),
     )
     fit.goodness(comparison, [classes.dimensions[dimension] for dimension in pair], 380)
+
+
+DETAILS = {
+    "signature": ("A class's signature", signature),
+    "minus": ("One minus another", subtracted),
+    "distances": ("All distances", distances),
+    "image": ("One image", against_class),
+    "fit": ("Is it Gaussian?", family_fit),
+}

@@ -1,23 +1,19 @@
-"""The parts of the Classify page that answer for new pictures."""
-
-from dataclasses import replace
-from typing import cast
+"""The part of the Classify page that says why a picture gets its class."""
 
 import numpy as np
 import streamlit as st
 
 from coms_viz.analysis.evaluation.experiment import Experiment
 from coms_viz.analysis.evaluation.explanation import Explanation, Reading, evidence_map
-from coms_viz.analysis.evaluation.models import Model, Setup, prediction_rows, train
+from coms_viz.analysis.evaluation.models import Model, Setup, train
 from coms_viz.arrays import Pixels
-from coms_viz.data.dataset import Item
 from coms_viz.plots import photo as photo_plots
 from coms_viz.plots import scores, style
 from coms_viz.signatures.encoder import SUMMARY
 from coms_viz.ui import jobs, view
-from coms_viz.ui.inputs import context, photos, sources
+from coms_viz.ui.inputs import context, photos
 from coms_viz.ui.memory import remembered
-from coms_viz.ui.widgets import charts, controls, gallery, words
+from coms_viz.ui.widgets import charts, controls, words
 
 
 def _model(experiment: Experiment, setup: Setup, split: int | None) -> Model:
@@ -109,13 +105,8 @@ def _evidence(pixels: Pixels, found: Explanation, part: str) -> None:
         photo_plots.evidence(pixels, shown, float(np.quantile(np.abs(whole), 0.98))),
         "evidence",
         400 if aspect > 0.6 else 330,
-        (
-            "Orange patches speak for this class more than the picture's average patch"
-            " does; blue ones against."
-        ),
+        photo_plots.EVIDENCE_KEY,
     )
-    if st.toggle("Show the photo itself"):
-        charts.chart(photo_plots.over_photo(pixels), "original", 330)
 
 
 def _score_split(found: Explanation, name: str) -> None:
@@ -131,53 +122,3 @@ def _score_split(found: Explanation, name: str) -> None:
     if SUMMARY in found.effects:
         caption += " The summary is the network's view of the whole picture."
     charts.chart(figure, "score-split", 130 + 20 * len(effects), caption)
-
-
-def batch(experiment: Experiment, setup: Setup) -> None:
-    def receive(files: list[tuple[str, bytes]]) -> None:
-        name = f"{words.count(len(files), 'file')} to label"
-        view.Classify.batch.set(sources.keep(files, name, "photos").id)
-
-    sources.uploader("Images to label, or a zip of them", "batch", receive)
-    source = view.Classify.batch.text
-    corpus = experiment.corpus
-    if source:
-        new = sources.with_shots(source)
-    else:
-        new = corpus.dataset.only(item for item in corpus.items if not item.labels)
-        if not new.items:
-            words.note(
-                f"{setup.method.title} will learn from all of the dataset,"
-                " and give each new image a class."
-            )
-            return
-        source = context.source()
-        words.note("These images of the dataset have no label.")
-    model = _model(experiment, setup, None)
-    rows, skipped = jobs.result(
-        "batch", (new.files_fingerprint, model), lambda progress: model.label(new, progress)
-    )
-    context.report_skipped(replace(new, skipped=skipped, label_report=None, remarks=()), "batch")
-
-    def explain(item: Item) -> None:
-        view.Dataset.photo.set(f"{source}/{item.path}")
-        view.Classify.results.set("why")
-
-    cards = [
-        gallery.Card(
-            new.by_path[str(row["file"])],
-            (
-                str(row["label"]),
-                f"{words.chance(cast(float, row['probability']))} sure; else {row['runner_up']}",
-            ),
-        )
-        for row in rows
-    ]
-    gallery.gallery(
-        new,
-        cards,
-        "predictions",
-        on_open=explain,
-        verb="Explain",
-        export=lambda: prediction_rows(rows, skipped),
-    )
