@@ -1,6 +1,7 @@
 """Bivariate copula families, through pyvinecopulib."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from coms_viz.arrays import Array, Matrix
 from coms_viz.copula.marginals import as_uniforms, uniform_noise
+from coms_viz.copula.ranks import Ranks
 from coms_viz.errors import InputError, lookup
 
 LEAST_POINTS = 10
@@ -53,6 +55,7 @@ class PairCopula:
         needed = {"indep": 0, "student": 2}.get(self.family, 1)
         if np.shape(self.parameters) != (needed,) or not np.isfinite(self.parameters).all():
             raise InputError(f"{title} takes {needed} finite parameters, not {self.parameters}.")
+        object.__setattr__(self, "parameters", tuple(map(float, self.parameters)))
         _bicop(self.family, self.rotation, self.parameters)  # which checks their range
 
     @classmethod
@@ -87,7 +90,7 @@ class PairCopula:
     @classmethod
     def fit(cls, family: str, u: ArrayLike) -> "PairCopula":
         """Maximum likelihood on (m, 2) uniforms, with the best rotation. m is 10 or more."""
-        import pyvinecopulib as vine
+        from coms_viz.copula.estimation import candidates, log_densities
 
         lookup(FAMILIES, family, "family")
         u = as_uniforms(u, 2)
@@ -97,10 +100,14 @@ class PairCopula:
             )
         if not np.ptp(u, axis=0).all():
             raise InputError("One of the two columns is constant, so there is nothing to fit.")
-        kind = getattr(vine.BicopFamily, family)
-        controls = vine.FitControlsBicop(family_set=[kind], preselect_families=False)
-        fitted = vine.Bicop.from_data(_columns(u), controls=controls)
-        return cls(family, tuple(fitted.parameters.ravel().tolist()), fitted.rotation)
+        exact = Ranks(u, u, np.zeros(u.shape, bool))
+        return max(candidates(family, exact), key=lambda own: log_densities(own, exact).sum())
+
+    @property
+    def bounds(self) -> Matrix:
+        """(2, parameters): the least and the most that the family allows."""
+        blank = _bicop(self.family, self.rotation)
+        return np.c_[blank.parameters_lower_bounds, blank.parameters_upper_bounds].T
 
     @property
     def title(self) -> str:
@@ -135,16 +142,35 @@ class PairCopula:
         """The chance that both uniforms lie below each point along the last axis."""
         return self._model.cdf(_columns(u)).reshape(np.shape(u)[:-1])
 
+    def between(self, low: ArrayLike, high: ArrayLike) -> Array:
+        """The chance of the rectangle between two corners, given along the last axis."""
+        low, high = np.broadcast_arrays(low, high)
+        mixed = [np.where(first, low, high) for first in ([True, False], [False, True])]
+        outer, inner, *sides = self.cdf(np.array([high, low, *mixed]))
+        return np.maximum(outer + inner - sum(sides), 0)
+
+    def conditional(self, u: ArrayLike, given: int = 0) -> Array:
+        """The chance that the other uniform lies below its value, at the `given` one's."""
+        function = self._model.hfunc2 if given else self._model.hfunc1
+        return function(_columns(u)).reshape(np.shape(u)[:-1])
+
     def sample(self, count: int, *, seed: int | None = None) -> Matrix:
         """With one seed, the points move smoothly as the parameter does."""
         u = uniform_noise(count, 2, seed)
-        return np.c_[u[:, 0], self._model.hinv1(_columns(u))].clip(1e-9, 1 - 1e-9)
+        if self.family == "frank" and (theta := self.parameters[0]):
+            # The library searches for this inverse, which takes twenty times as long.
+            rest = (1 - u[:, 1]) * np.exp(-theta * u[:, 0])
+            second = np.log((rest + u[:, 1]) / (rest + u[:, 1] * np.exp(-theta))) / theta
+        else:
+            second = self._model.hinv1(_columns(u))
+        return np.c_[u[:, 0], second].clip(1e-9, 1 - 1e-9)
 
     @property
     def _model(self) -> Any:
         return _bicop(self.family, self.rotation, self.parameters)
 
 
+@lru_cache(maxsize=64)
 def _bicop(family: str, rotation: int, parameters: tuple[float, ...] = ()) -> Any:
     import pyvinecopulib as vine
 

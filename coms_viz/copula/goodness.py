@@ -1,31 +1,61 @@
-"""How well each family fits a pair. It describes and never tests: patches are not independent."""
+"""Every family fitted to a pair, and ranked. The test of a fit is in `bootstrap`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from coms_viz.arrays import Matrix, Vector
+from coms_viz.copula import estimation
 from coms_viz.copula.families import FAMILIES, LEAST_POINTS, PairCopula
 from coms_viz.copula.grids import mesh
-from coms_viz.copula.marginals import uniforms
+from coms_viz.copula.ranks import Ranks
 from coms_viz.errors import InputError
 
-_MOST_POINTS = 2000
 AXIS = np.arange(1, 25) / 25
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """One family, in one rotation, at its likeliest."""
+
     copula: PairCopula
-    aic: float
-    bic: float
-    cdf: Matrix  # on AXIS
+    log_likelihood: float
+    ranks: Ranks = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        """As "gumbel", or "gumbel-180" when it is turned."""
+        return f"{self.copula.family}-{self.copula.rotation}".removesuffix("-0")
+
+    @property
+    def aic(self) -> float:
+        return 2 * len(self.copula.parameters) - 2 * self.log_likelihood
+
+    @property
+    def bic(self) -> float:
+        # A half turn counts as a parameter. Clayton and a turned Joe are near twins, as are Joe
+        # and a turned Clayton, and chance would otherwise pick between them.
+        free = len(self.copula.parameters) + (self.copula.rotation == 180)
+        return free * float(np.log(len(self.ranks))) - 2 * self.log_likelihood
+
+    @cached_property
+    def intervals(self) -> list[tuple[float, float]]:
+        """95%, for each parameter. They hold for independent rows."""
+        return estimation.intervals(self.copula, self.ranks)
+
+    @cached_property
+    def cdf(self) -> Matrix:
+        """On AXIS."""
+        return self.copula.cdf(mesh(AXIS))
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
+    """It describes and never tests, so it suits patches too, which are not independent."""
+
     count: int
-    fits: tuple[Fit, ...]  # best BIC first
+    fits: tuple[Fit, ...]  # each family in its best rotation, best BIC first
     empirical: Matrix
     tied: float  # the largest share of a dimension that has one value
 
@@ -67,31 +97,33 @@ class Comparison:
         )
 
 
-def compare_families(pair: Matrix) -> Comparison:
-    """Fit every family to an (m, 2) sample by its ranks."""
+def ranks_of(pair: Matrix, most: int) -> Ranks:
+    """Of an (m, 2) sample, or of `most` of its rows, chosen at random."""
     if len(pair) < LEAST_POINTS:
         raise InputError(f"There are {len(pair)} points, and a fit needs {LEAST_POINTS} or more.")
-    some = pair[np.random.default_rng(0).permutation(len(pair))[:_MOST_POINTS]]
-    u = uniforms(some, margins="rank").astype(np.float64)
-    tied = max(np.unique(column, return_counts=True)[1].max() for column in u.T) / len(u)
-    fits = [_fit(family, u) for family in FAMILIES]
-    fits.sort(key=lambda fit: fit.bic)
-    return Comparison(len(u), tuple(fits), empirical_copula(u, AXIS), float(tied))
+    return Ranks.of(pair[np.sort(np.random.default_rng(0).permutation(len(pair))[:most])])
+
+
+def fit_families(ranks: Ranks) -> list[Fit]:
+    """Every family, in each rotation that leans the right way, best AIC first."""
+    fits = [
+        Fit(copula, float(estimation.log_densities(copula, ranks).sum()), ranks)
+        for family in FAMILIES
+        for copula in estimation.candidates(family, ranks)
+    ]
+    return sorted(fits, key=lambda fit: fit.aic)
+
+
+def compare_families(pair: Matrix) -> Comparison:
+    """Fit every family to an (m, 2) sample by its ranks."""
+    ranks = ranks_of(pair, 2000)
+    best = {fit.copula.family: fit for fit in reversed(fit_families(ranks))}
+    fits = sorted(best.values(), key=lambda fit: fit.bic)
+    tied = float((ranks.high - ranks.low).max())
+    return Comparison(len(ranks), tuple(fits), empirical_copula(ranks.middle, AXIS), tied)
 
 
 def empirical_copula(u: Matrix, axis: Vector) -> Matrix:
     """The share of points below and to the left of each grid point; rows follow the second."""
     first, second = (column[:, None] <= axis for column in u.T)
     return second.T.astype(np.float64) @ first / len(u)
-
-
-def _fit(family: str, u: Matrix) -> Fit:
-    copula = (
-        PairCopula.fit(family, u) if np.ptp(u, axis=0).all() else PairCopula.with_tau(family, 0)
-    )
-    likelihood = float(np.log(copula.pdf(u)).sum())
-    # A half turn counts as a parameter. Clayton and a turned Joe are near twins, as are Joe and
-    # a turned Clayton, and chance would otherwise pick between them.
-    free = len(copula.parameters) + (copula.rotation == 180)
-    aic, bic = (penalty * free - 2 * likelihood for penalty in (2, float(np.log(len(u)))))
-    return Fit(copula, aic, bic, copula.cdf(mesh(AXIS)))

@@ -124,3 +124,16 @@ class Sample:
         order = np.argsort(self.columns[:, dimension], kind="stable")
         count = min(count, len(order) // 2)
         return order[:count], order[::-1][:count]
+
+
+def leaning(values: Vector, scores: Matrix, rho: float) -> Vector:
+    """`values` in a new order, whose normal scores correlate with another's by about `rho`.
+
+    `scores` is (m, 2): the other column's normal scores, then their own.
+    """
+    first, second = scores.T
+    rest = second - first * (first @ second) / max(first @ first, 1e-9)
+    mixed = rho * first + np.sqrt(1 - rho**2) * rest / max(rest.std(), 1e-9)
+    dealt = np.empty_like(values)
+    dealt[mixed.argsort()] = np.sort(values)
+    return dealt

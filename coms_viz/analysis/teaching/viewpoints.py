@@ -8,6 +8,7 @@ from coms_viz.arrays import Matrix, Vector
 from coms_viz.copula import grids
 from coms_viz.copula.gaussian import GaussianCopula
 from coms_viz.copula.marginals import normal_scores
+from coms_viz.copula.sample import leaning
 from coms_viz.signatures.codebooks import BagOfWords, Fisher
 
 REACH = 3.0
@@ -31,17 +32,10 @@ class Viewpoints:
     pulls: Matrix  # Fisher: where the points would move each Gaussian's mean
 
 
-def leaning(cloud: Matrix, rho: float) -> Matrix:
-    """The same values, paired anew so that their normal scores correlate by about `rho`."""
-    first, second = normal_scores(cloud, margins="rank").T
-    rest = second - first * (first @ second) / max(first @ first, 1e-9)
-    mixed = rho * first + np.sqrt(1 - rho**2) * rest / max(rest.std(), 1e-9)
-    return np.c_[cloud[:, 0], np.sort(cloud[:, 1])[mixed.argsort().argsort()]]
-
-
 def viewpoints(cloud: Matrix, rho: float) -> Viewpoints:
     standard = (cloud - cloud.mean(axis=0)) / np.maximum(cloud.std(axis=0), 1e-9)
-    points = np.clip(leaning(standard, rho), -REACH, REACH)
+    leant = leaning(standard[:, 1], normal_scores(standard, margins="rank"), rho)
+    points = np.clip(np.c_[standard[:, 0], leant], -REACH, REACH)
     lattice = np.histogram2d(points[:, 1], points[:, 0], EDGES)[0] / len(points)
     first, second = lattice.sum(axis=0), lattice.sum(axis=1)
     joint = grids.joint_grid(
