@@ -44,7 +44,7 @@ def marginal(one: Marginal) -> go.Figure:
             style.ORANGE,
             1,
             "dot",
-            name="the signature's bins",
+            name="bin edges",
         )
         | top,
         style.line(curve.at, curve.density, name="kernel estimate") | top,

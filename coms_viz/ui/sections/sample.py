@@ -12,8 +12,8 @@ from coms_viz.ui.widgets import charts
 from coms_viz.ui.widgets.selection import Selection
 
 _FORMS = (
-    "Rings hold 50% and 90% of the fitted Gaussian copula.",
-    "Each axis replaced by its estimated CDF.",
+    "Rings: 50% and 90% of a Gaussian fit.",
+    "Each axis replaced by its own CDF.",
     "Then stretched to a bell curve.",
 )
 
@@ -50,12 +50,12 @@ def density(copula: grids.Bivariate, height: int) -> None:
     grid = grids.pdf_grid(copula)
     figure = surfaces.surface(
         grid,
-        "Copula PDF of the pair's uniforms, u and v",
+        "Its copula",
         "uv",
         surfaces.copula_heights([grid]),
         shades=surfaces.copula_shades([grid]),
     )
-    caption = "Flat at 1 would mean that the two are independent."
+    caption = "Flat at 1 would mean independence."
     charts.chart(figure, "pdf", height, caption, camera="copula")
 
 

@@ -2,6 +2,7 @@
 // Only on release does it tell Python, which then puts the value in the URL.
 
 shared.stops ??= new Map();
+shared.lengths ??= new Map();
 
 export default function (component) {
   const [{ parentElement, data }, send] = [component, channel(component)];
@@ -10,9 +11,16 @@ export default function (component) {
     const stop = Number(input.value);
     output.textContent = data.labels[stop];
     input.setAttribute("aria-valuetext", data.labels[stop]);
-    if (shared.stops.get(data.name) === stop) return;
+    const count = data.labels.length;
+    if (shared.stops.get(data.name) === stop && shared.lengths.get(data.name) === count) return;
     shared.stops.set(data.name, stop);
-    for (const chart of shared.charts ?? []) if (chart.data?.slider === data.name) shared.schedule(chart);
+    shared.lengths.set(data.name, count);
+    // A chart that follows two sliders, "a+b", has a frame for each pair of their stops.
+    for (const [other, length] of shared.lengths) {
+      shared.stops.set(`${data.name}+${other}`, stop * length + shared.stops.get(other));
+      shared.stops.set(`${other}+${data.name}`, shared.stops.get(other) * count + stop);
+    }
+    for (const chart of shared.charts ?? []) if (chart.data?.slider?.split("+").includes(data.name)) shared.schedule(chart);
   };
   name.textContent = data.label;
   input.dataset.slider = data.name;
