@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 import plotly.graph_objects as go
+from scipy.special import ndtri
 
 from coms_viz.analysis.tables.fitting import PairFit
 from coms_viz.arrays import Matrix
@@ -17,6 +18,7 @@ from coms_viz.plots.style import Spec
 
 SHARES = (0.001, 0.0025, 0.005, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5)
 _FAR = np.geomspace(0.5, 3e-4, 30)
+_FINE = 32  # steps to a unit of normal score
 _LIMIT = 1e-4  # where the axis shows λ
 _COLOURS = {
     "gaussian": style.BLUE,
@@ -46,6 +48,22 @@ def box(corner: str, thresholds: Sequence[float], spans: Sequence[Sequence[float
         "fillcolor": style.HIGHLIGHT,
         "opacity": 0.3,
     }
+
+
+def boxed(copula: PairCopula, u: Matrix, corner: str, share: float) -> go.Figure:
+    """A sample's normal scores, with the corner in which both are within `share` of their ends."""
+    both = float(extremes.chance(copula, corner, [share, share]))
+    # Whole numbers of one byte, as every stop of two sliders carries its own copy of the dots.
+    x, y = np.rint(ndtri(u.T) * _FINE).clip(-127, 127).astype(np.int8, order="C")
+    edges, span = -_FINE * ndtri(share) * np.array(CORNERS[corner]), (-127, 127)
+    ticks = {"tickvals": [-2 * _FINE, 0, 2 * _FINE], "ticktext": ["−2", "0", "2"]}
+    return style.figure(
+        [style.dots(u[:1], _COLOURS[copula.family], 4, 0.5) | {"x": x, "y": y}],
+        f"{copula.title}: {both / share:.0%}",
+        xaxis=style.axis(f"both: {extremes.once_in(both)}", span, **ticks),
+        yaxis=style.axis("", span, **ticks),
+        shapes=[box(corner, edges.tolist(), (span, span))],
+    )
 
 
 def tail_curves(copulas: Sequence[PairCopula], corner: str) -> list[Spec]:
@@ -128,7 +146,7 @@ def joint_thresholds(fit: PairFit, corner: str) -> Board:
             strict=True,
         )
     ]
-    # Counted only where ten rows or more reach the first threshold, and ties leave the shares equal.
+    # Counted only where ten rows reach the first threshold, and ties leave the shares equal.
     alone = counts.shares[:, 0]
     steady = (alone * counts.rows >= 10) & (np.abs(np.log(alone / counts.shares[:, 1])) < 0.2)
     seen = np.c_[alone, np.diagonal(counts.both) / counts.rows / alone][steady]

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
-from scipy.special import ndtri
 
-from coms_viz.analysis.teaching.lessons import SLICE_AT, TAIL, Scatter, Specimen
+from coms_viz.analysis.teaching.lessons import SLICE_AT, Scatter, Specimen
 from coms_viz.arrays import Matrix, Vector
 from coms_viz.copula.grids import Curve
 from coms_viz.plots import style, surfaces
@@ -22,7 +21,7 @@ def scatter(
     spans: Sequence[Any] = (_UNIT, _UNIT),
     **layout: Any,
 ) -> go.Figure:
-    x, y = (style.axis(name, span, nticks=6) for name, span in zip(names, spans, strict=True))
+    x, y = (style.axis(style.text(n), span, nticks=6) for n, span in zip(names, spans, strict=True))
     return style.figure([style.linked(style.dots(points))], title, xaxis=x, yaxis=y, **layout)
 
 
@@ -34,6 +33,7 @@ def with_margins(
     tallest: float | None = None,
     ticks: Sequence[Any] = ({}, {}),
     colours: Any = style.BLUE,
+    lasso: bool = True,
 ) -> go.Figure:
     """A scatter with each coordinate's histogram along its edge."""
     (across, up), shares = cloud.spans, cloud.shares
@@ -43,19 +43,23 @@ def with_margins(
         1,
         (0, 0.83),
         (0, 0.83),
-        style.axis(names[0], across, **ticks[0]),
-        style.axis(names[1], up, **ticks[1]),
+        style.axis(style.text(names[0]), across, **ticks[0]),
+        style.axis(style.text(names[1]), up, **ticks[1]),
     )
     top, top_axes = style.subplot(2, (0, 0.83), (0.85, 1), style.axis("", across, **hidden), count)
     side, side_axes = style.subplot(3, (0.85, 1), (0, 0.83), count, style.axis("", up, **hidden))
     bar = {"type": "bar", "marker": {"color": style.ORANGE}, "hoverinfo": "skip"}
+    bar |= {"unselected": {"marker": {"opacity": 1}}}
     centres = [style.compact((edges[:-1] + edges[1:]) / 2) for edges in cloud.spans]
+    size = 6 if len(cloud.points) <= 800 else 4
+    dots = style.dots(cloud.points, colours, size, 0.65, marker={"colorscale": style.SEQUENTIAL})
     traces = [
-        style.dots(cloud.points, colours, 6, 0.65, marker={"colorscale": style.SEQUENTIAL}) | main,
+        style.linked(dots) | main,
         bar | top | {"x": centres[0], "y": style.compact(shares[0])},
         bar | side | {"y": centres[1], "x": style.compact(shares[1]), "orientation": "h"},
     ]
-    return style.figure(traces, title, bargap=0.08, **axes, **top_axes, **side_axes)
+    layout = axes | top_axes | side_axes | {"dragmode": lasso and "lasso"}
+    return style.figure(traces, title, bargap=0.08, **layout)
 
 
 def glide_ticks(raw_span: Vector, stage: float) -> dict[str, Any]:
@@ -63,8 +67,7 @@ def glide_ticks(raw_span: Vector, stage: float) -> dict[str, Any]:
     places = [0.1, 0.5, 0.9] if stage < 1 else [0, 0.5, 1] if stage < 2 else [1 / 14, 0.5, 13 / 14]
     ends = {0.0: (raw_span[0], raw_span[-1]), 1.0: (0, 1), 2.0: (-3.5, 3.5)}.get(stage)
     labels = [
-        f"{np.interp(place, (0, 1), ends):.2f}".rstrip("0").rstrip(".") if ends else ""
-        for place in places
+        f"{float(f'{np.interp(place, (0, 1), ends):.3g}'):g}" if ends else "" for place in places
     ]
     return {"tickvals": places, "ticktext": labels, "automargin": False}
 
@@ -91,29 +94,6 @@ def conditional(curve: Curve) -> go.Figure:
     )
 
 
-def tail(points: Matrix, title: str, chance: float) -> go.Figure:
-    edge = float(ndtri(TAIL))
-    inside = points.max(axis=1) < edge
-    corner = {
-        "type": "rect",
-        "x0": -3.8,
-        "y0": -3.8,
-        "x1": edge,
-        "y1": edge,
-        "line": {"color": style.HIGHLIGHT, "width": 1.5},
-    }
-    return style.figure(
-        [
-            style.dots(points[~inside], size=4, opacity=0.4),
-            style.dots(points[inside], style.HIGHLIGHT, 5, 0.9),
-        ],
-        f"{title}: {chance:.0%}",
-        xaxis=style.axis("first normal score", (-3.8, 3.8)),
-        yaxis=style.axis("second normal score", (-3.8, 3.8)),
-        shapes=[corner],
-    )
-
-
 def signature(shares: Matrix, matrix: Matrix) -> go.Figure:
     marginals, copula = shares.ravel(), matrix[np.triu_indices(len(matrix), 1)]
     traces = [
@@ -135,7 +115,8 @@ def specimen(one: Specimen, names: Sequence[str]) -> go.Figure:
     lines["contours"]["coloring"] = "none"
     copula, tails = one.copula, one.copula.tails
     facts = [
-        f"Kendall's τ  <b>{style.signed(copula.tau)}</b>",
+        f"Model's τ  <b>{style.signed(copula.tau)}</b>",
+        f"Sample's τ  <b>{style.signed(one.tau)}</b>",
         f"Spearman's ρₛ  <b>{style.signed(copula.spearman)}</b>",
         "",
         "Tail dependence",
@@ -150,7 +131,7 @@ def specimen(one: Specimen, names: Sequence[str]) -> go.Figure:
             lines | {"showscale": False, "line": {"color": style.ORANGE, "width": 1.5}},
         ],
         f"{copula.title}  {copula.setting}",
-        xaxis=style.axis(names[0], one.joint.x, domain=[0, 0.66]),
+        xaxis=style.axis(names[0], one.joint.x, domain=[0, 0.62]),
         yaxis=style.axis(names[1], one.joint.y),
         annotations=[
             style.note("<br>".join(facts), 1, 1, xanchor="right", yanchor="top", align="right")

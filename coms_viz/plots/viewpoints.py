@@ -18,7 +18,7 @@ from coms_viz.plots import matrices, style
 from coms_viz.plots.style import Spec
 
 
-def viewpoints(seen: Viewpoints) -> go.Figure:
+def viewpoints(seen: Viewpoints) -> list[go.Figure]:
     centres = style.compact((EDGES[:-1] + EDGES[1:]) / 2)
 
     def shaded(values: Matrix, at: Vector, high: float, **options: object) -> Spec:
@@ -46,20 +46,20 @@ def viewpoints(seen: Viewpoints) -> go.Figure:
     )
     heads = {"symbol": "arrow", "angleref": "previous", "size": [0, 12, 0] * len(GAUSSIANS)}
     panels = {
-        "<b>MEDA</b>: two histograms": [
+        "MEDA: two histograms": [
             bar | {"x": centres, "y": first},
             bar | {"y": centres, "x": second, "orientation": "h"},
         ],
-        "<b>Multi-MEDA</b>: their product": [shaded(seen.product, centres, 0.2)],
-        "<b>COMS</b>: marginals × copula": [
+        "Multi-MEDA: their product": [shaded(seen.product, centres, 0.2)],
+        "COMS: marginals × copula": [
             shaded(seen.joint, FINE, float(seen.joint.max()), zsmooth="fast")
         ],
-        "<b>Lattice</b>: counts in cells": [shaded(seen.lattice, centres, 0.2, xgap=1, ygap=1)],
-        "<b>Bag of words</b>: counts by word": [
+        "Lattice: counts in cells": [shaded(seen.lattice, centres, 0.2, xgap=1, ygap=1)],
+        "Bag of words: counts": [
             shaded(seen.words, FINE, 0.45),
             style.dots(WORDS, style.ORANGE, 9, 1),
         ],
-        "<b>Fisher</b>: how dots pull each bell": [
+        "Fisher: pulls on bells": [
             *(
                 style.path(ellipse(mean, GAUSSIAN_VARIANCE * np.eye(2), 0.6), style.ORANGE)
                 for mean in GAUSSIANS
@@ -67,8 +67,6 @@ def viewpoints(seen: Viewpoints) -> go.Figure:
             style.path(arrows, style.BLUE, 3, mode="lines+markers", marker=heads),
         ],
     }
-    traces: list[Spec] = []
-    layout: Spec = {"annotations": []}
     frame = {
         "range": [-REACH, REACH],
         "showticklabels": False,
@@ -76,16 +74,8 @@ def viewpoints(seen: Viewpoints) -> go.Figure:
         "showline": True,
         "mirror": True,
     }
-    for index, (title, own) in enumerate(panels.items()):
-        left, bottom = index % 3 / 3, 0.5 - index // 3 / 2
-        place, axes = style.subplot(
-            index + 1, (left, left + 0.315), (bottom, bottom + 0.43), frame, frame
-        )
-        traces += [
-            trace | place for trace in (style.dots(seen.points[:150], style.INK, 3, 0.5), *own)
-        ]
-        layout |= axes
-        layout["annotations"].append(
-            style.note(title, left, bottom + 0.43, xanchor="left", yanchor="bottom")
-        )
-    return style.figure(traces, barmode="overlay", **layout)
+    dots = style.dots(seen.points[:150], style.INK, 3, 0.5)
+    return [
+        style.figure([dots, *own], title, xaxis=frame, yaxis=frame, barmode="overlay")
+        for title, own in panels.items()
+    ]

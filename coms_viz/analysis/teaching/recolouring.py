@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from scipy.special import ndtr
 
-from coms_viz.arrays import Matrix, Pixels, Vector
+from coms_viz.arrays import Array, Matrix, Pixels, Vector
 from coms_viz.copula.gaussian import correlation
 from coms_viz.copula.marginals import normal_scores
 from coms_viz.copula.sample import leaning
@@ -24,7 +24,7 @@ class Colours:
         small = images.to_area(pixels, min(_AREA, pixels.shape[0] * pixels.shape[1]))
         self.shape = small.shape
         self.lab = cv2.cvtColor(small.astype(np.float32) / 255, cv2.COLOR_RGB2Lab).reshape(-1, 3)
-        self.shown = np.random.default_rng(0).permutation(len(self.lab))[:1200]
+        self.shown = np.random.default_rng(0).permutation(len(self.lab))[:900]
 
     @cached_property
     def scores(self) -> Matrix:
@@ -55,9 +55,13 @@ class Colours:
         return np.sort(self.lab, axis=0)
 
     def picture(self, lab: Matrix) -> Pixels:
-        """A colour that no screen can show becomes a near one that it can."""
-        rgb = cv2.cvtColor(lab.astype(np.float32).reshape(self.shape), cv2.COLOR_Lab2RGB)
-        return np.rint(255 * rgb.clip(0, 1)).astype(np.uint8)
+        return as_rgb(lab.reshape(self.shape))
+
+
+def as_rgb(lab: Array) -> Pixels:
+    """A colour that no screen can show becomes a near one that it can."""
+    rgb = cv2.cvtColor(lab.astype(np.float32), cv2.COLOR_Lab2RGB)
+    return np.rint(255 * rgb.clip(0, 1)).astype(np.uint8)
 
 
 def edges_for(*photos: Colours) -> Matrix:

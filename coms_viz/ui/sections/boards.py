@@ -9,8 +9,9 @@ from coms_viz.ui.widgets import charts, words
 
 def show(board: Board, *parameters: Number[float], prefix: str = "") -> None:
     """There is one parameter for each slider. `prefix` tells two boards' charts apart."""
-    for slider, parameter in zip(board.sliders, parameters, strict=True):
-        charts.scrubber(slider.label, parameter, slider.stops, slider.labels, slider.start)
+    with st.container(key=f"sliders-{prefix}"):
+        for slider, parameter in zip(board.sliders, parameters, strict=True):
+            charts.scrubber(slider.label, parameter, slider.stops, slider.labels, slider.start)
     joined = Number(0.0, 0.0, 0.0)  # slider.js steps through every pair of two sliders' stops
     joined.key = "+".join(parameter.key for parameter in parameters)
     for row in board.rows:

@@ -2,20 +2,20 @@
 
 from dataclasses import replace
 
-import plotly.graph_objects as go
 import streamlit as st
 
+from coms_viz.analysis.tables.table import columns_csv
 from coms_viz.analysis.teaching.lessons import specimen
 from coms_viz.copula.families import FAMILIES, PairCopula
 from coms_viz.copula.shapes import SHAPES
-from coms_viz.data.exports import to_csv
-from coms_viz.plots import lessons as plots
-from coms_viz.plots import style
+from coms_viz.plots.boards import stops
+from coms_viz.plots.course import lessons
 from coms_viz.ui import view
 from coms_viz.ui.parameters import Number
-from coms_viz.ui.sections.lessons import copula_surfaces, frames, seed, stops
+from coms_viz.ui.sections import boards
+from coms_viz.ui.sections.lessons import drawn
 from coms_viz.ui.view import MOST_TAU, Bench
-from coms_viz.ui.widgets import charts, controls, words
+from coms_viz.ui.widgets import controls, words
 
 _HIDDEN = {"label_visibility": "collapsed"}
 
@@ -32,7 +32,8 @@ def lab() -> None:
             )
             for axis, parameter in (("x", view.Learn.x_marginal), ("y", view.Learn.y_marginal))
         )
-        st.button("New sample", on_click=view.Learn.seed.set, args=((seed() + 1) % 10_000,))
+        seed = view.Learn.seed
+        st.button("New sample", on_click=seed.set, args=((seed.get() + 1) % 10_000,))
         words.note(
             "Surfaces show the copula; dots add the marginals. Can you make the two look alike?"
         )
@@ -65,28 +66,13 @@ def _bench(bench: Bench, default: str, marginals: tuple[str, str]) -> None:
                 controls.slider("Degrees of freedom, ν", bench.freedom, 1)
             if opened and kind.symbol:
                 _parameter(bench.tau, copula)
-    at = tuple(sorted({*stops(-MOST_TAU, MOST_TAU, 0.05), tau})) if kind.symbol else (0.0,)
-    charts.scrubber("τ", bench.tau, at, [style.signed(stop) for stop in at])
-    for column, figure, name in zip(
-        st.columns(2, gap=None),
-        frames(_surfaces, at, family, rotation, freedom),
-        ("pdf", "cdf"),
-        strict=True,
-    ):
-        with column:
-            charts.chart(figure, f"{side}-{name}", 205, slider=bench.tau, camera="lab")
-    chosen = seed()
-    charts.chart(
-        frames(_sample, at, family, rotation, freedom, marginals, chosen)[0],
-        f"{side}-sample",
-        245,
-        slider=bench.tau,
-    )
+    at, chosen = tuple(sorted({*stops(-MOST_TAU, MOST_TAU, 0.05), tau})), view.Learn.seed.get()
+    board = drawn(lessons.bench, family, rotation, freedom, marginals, chosen, at)
+    boards.show(board, bench.tau, prefix=f"{side}-")
 
     def sample_file() -> bytes:
-        drawn = specimen(copula, marginals, chosen)
-        pairs = zip(drawn.uniforms.tolist(), drawn.points.tolist(), strict=True)
-        return to_csv([dict(zip("uvxy", u + point, strict=True)) for u, point in pairs])
+        one = specimen(copula, marginals, chosen)
+        return columns_csv(dict(zip("uvxy", [*one.uniforms.T, *one.points.T], strict=True)))
 
     with top:
         words.download("Sample", f"sample-{side}.csv", sample_file)
@@ -111,14 +97,3 @@ def _parameter(slider: Number[float], copula: PairCopula) -> None:
         step=0.1,
         **controls.bound(f"{slider.key}-{copula.family}", value, changed),
     )
-
-
-def _surfaces(tau: float, family: str, rotation: int, freedom: int) -> list[go.Figure]:
-    return copula_surfaces(PairCopula.with_tau(family, tau, rotation=rotation, freedom=freedom))
-
-
-def _sample(
-    tau: float, family: str, rotation: int, freedom: int, marginals: tuple[str, str], seed: int
-) -> list[go.Figure]:
-    copula = PairCopula.with_tau(family, tau, rotation=rotation, freedom=freedom)
-    return [plots.specimen(specimen(copula, marginals, seed), "xy")]

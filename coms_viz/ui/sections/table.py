@@ -96,7 +96,7 @@ def ranked(choice: Choice) -> None:
             _rosenblatt(_family(fit), tuple(fit.pair.names)),
             "rosenblatt",
             370,
-            "The Rosenblatt transform. If the family fits, the dots lie evenly and no cell is dark.",
+            "The Rosenblatt transform. If the family fits, dots lie evenly and no cell is dark.",
         )
     with st.expander("The Python that repeats this fit"):
         st.code(_code(choice.table, fit))
@@ -148,7 +148,9 @@ def simulated(choice: Choice) -> None:
     clouds = {"observed": (own, "The table"), "simulated": (drawn, f"Simulated by {model}")}
     for column, (name, (points, title)) in zip(st.columns(2), clouds.items(), strict=True):
         with column:
-            figure = lessons.with_margins(Scatter(points, spans), title, fit.pair.names)
+            figure = lessons.with_margins(
+                Scatter(points, spans), title, fit.pair.names, lasso=False
+            )
             charts.chart(figure, name, 440)
     words.note(
         "Each new value is one that its column has had, so none is more extreme than the data."

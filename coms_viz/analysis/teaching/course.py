@@ -1,9 +1,6 @@
 """The lessons' words, in order."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-
-from coms_viz.ui.sections import lessons
 
 
 @dataclass(frozen=True)
@@ -15,10 +12,27 @@ class Lesson:
     symbols: str  # what those in the formula stand for
     question: str
     answer: str
-    draw: Callable[[], None]
+
+    def about(self, noun: str) -> "Lesson":
+        """Its words for a "photo" or a "table"."""
+        text, answer = (own.replace("{noun}", noun) for own in (self.text, self.answer))
+        return replace(self, text=text, answer=answer)
 
 
 LESSONS = (
+    Lesson(
+        "Colours",
+        "The same colours, another picture",
+        "Each pixel is three numbers: how light, how red and how yellow. The three histograms,"
+        " the **marginals**, count each number on its own.\n\n"
+        "Drag ρ. No value is added or lost: the yellows and blues only go to other pixels. Which"
+        " values go *together* is the **copula**. Then switch, and keep the copula instead.",
+        r"\text{colours} = \text{marginals} + \text{copula}",
+        "This is Sklar's theorem, and the subject of all the lessons.",
+        "Could you tell the two ends of ρ apart by their histograms?",
+        "No: all three are identical. Yet the colours have moved, so histograms miss much of a"
+        " picture. What they miss is the copula.",
+    ),
     Lesson(
         "Cloud",
         "A photo is a cloud of points",
@@ -30,22 +44,18 @@ LESSONS = (
         "There are m descriptors x, each of k numbers.",
         "Do patches that are close in the photo land close in the cloud?",
         "Not as a rule. Patches land together when they *look* alike, wherever they are.",
-        lessons.cloud,
     ),
     Lesson(
         "Marginals",
         "Marginals are not enough",
-        "The orange histograms are the **marginals**: each dimension on its own. **MEDA** is the"
-        " name for keeping only those.\n\n"
-        "Drag to shuffle the heights among the dots. No value is lost, so MEDA stays. But the"
-        " cloud's tilt goes, and with it the correlation ρ. Keeping the correlations is called"
-        " **CoMEDA**.",
+        "The orange histograms are the **marginals**: each dimension on its own.\n\n"
+        "Drag to shuffle the heights among the dots. No value is lost, so the marginals stay. But"
+        " the cloud's tilt goes, and with it the correlation ρ.",
         r"\text{shuffled: } f(x, y) = f_1(x)\, f_2(y)",
         "f is how crowded the cloud is; f₁ and f₂ are its marginals.",
         "After the shuffle, could you tell the clouds apart by their histograms?",
         "No: the histograms are still identical. What changed is which values go *together*."
         " That part of a cloud is called its **copula**.",
-        lessons.shuffle,
     ),
     Lesson(
         "Uniforms",
@@ -59,7 +69,6 @@ LESSONS = (
         "The colours follow the first axis. Why do they never mix?",
         "Both steps keep the order of the values. So the marginals are gone, but the ranks"
         " remain, and the ranks are the copula.",
-        lessons.transform,
     ),
     Lesson(
         "Sklar",
@@ -73,7 +82,6 @@ LESSONS = (
         "As r falls, has the dependence grown weaker?",
         "No. The copula and τ have not moved. Pearson's r mixes up dependence with the shape of"
         " the marginals.",
-        lessons.sklar,
     ),
     Lesson(
         "Gaussian",
@@ -86,54 +94,51 @@ LESSONS = (
         "u and v are the two uniforms. The outer Φ is the tilted bell's CDF.",
         "For which ρ does knowing u tell you nothing about v?",
         "At ρ = 0. The PDF is flat at 1, and so is every slice: u and v are independent.",
-        lessons.gaussian,
     ),
     Lesson(
         "Tails",
         "The same τ, different extremes",
         "The Gaussian is one **family** of copulas; Student t and Clayton are two more. At the"
         " same τ, they still differ in the corners, the **tails**.\n\n"
-        "Each title answers one question: if the first value is among its lowest 5%, how often is"
-        " the second too? Those dots are boxed.",
+        "Each title answers one question: if the first value is this extreme, how often is"
+        " the second too? Those dots are boxed. Shrink the box, and follow the curves.",
         r"\lambda = \lim_{q \to 0} P(v < q \mid u < q)",
         "λ, the tail dependence, is that chance as the box's side q shrinks.",
         "Two loans fail when their values are very low. Which copula makes them look safest?",
         "The Gaussian. Its λ is 0: far enough out, extremes come alone. If the truth is Clayton,"
         " it understates joint failures badly.",
-        lessons.tails,
     ),
     Lesson(
         "Fit",
         "Does it fit?",
-        "On the left are the photo's own points. On the right are points **simulated** from its"
-        " model: the photo's marginals, joined by a Gaussian copula with the photo's ρ.\n\n"
-        "Drag to draw again. Whatever changes from draw to draw is chance. Whatever the photo has"
+        "First come the {noun}'s own points. Beside them are points **simulated** from its"
+        " model: the {noun}'s marginals, joined by a Gaussian copula with the {noun}'s ρ.\n\n"
+        "Drag to draw again. Whatever changes from draw to draw is chance. Whatever the {noun} has"
         " and no draw has, the model misses.",
         r"\rho = \operatorname{corr}(z_1, z_2)",
         "ρ is fitted as the correlation of the two normal scores.",
         "The histograms nearly match in every draw. Does that show that the copula fits?",
-        "No: they were copied from the photo. Judge the cloud's shape. Arms, holes and crosses"
+        "No: they were copied from the {noun}. Judge the cloud's shape. Arms, holes and crosses"
         " are beyond any Gaussian copula.",
-        lessons.fit,
     ),
     Lesson(
         "Signature",
         "From copula to signature",
         "To compare photos, each cloud must become one list of numbers, a **signature**. Lean the"
         " cloud, and see what six methods keep of it.\n\n"
-        "The upper three describe the cloud itself. The lower three hold it against something"
+        "The first three describe the cloud itself. The others hold it against something"
         " fixed for all photos: a grid, landmarks called *words*, or bell curves.",
         r"\text{COMS} = \big[\,\text{MEDA},\ \text{CoMEDA}\,\big]",
-        "COMS is the marginals and the correlations, side by side.",
+        "MEDA is the marginals, and CoMEDA the copula's correlations.",
         "Which two methods cannot tell a cloud that leans right from one that leans left?",
         "MEDA and Multi-MEDA. Both are made of marginals alone, and leaning changes only the"
         " copula.",
-        lessons.signature,
     ),
 )
 
 SECOND_PART = replace(
     LESSONS[-1],
+    name="COMS",
     title="Building a signature",
     text="So far you have seen two dimensions at a time. **COMS** takes them all.\n\n"
     "Each column of MEDA is one dimension's histogram. Each cell of CoMEDA is the ρ of one pair"
@@ -141,4 +146,28 @@ SECOND_PART = replace(
     " patches it is made from.",
     question="Does the signature grow longer as patches are added?",
     answer="No, only steadier. So any two photos can be compared, number by number.",
+)
+
+# Two chapters of the offline course, which the app has on other pages.
+JOINT = Lesson(
+    "Both at once",
+    "The question that copulas are for",
+    "Two things go wrong on the same day: how often? Drag the two thresholds.\n\n"
+    "The first bar counts the rows that pass both. The others ask each family, fitted to all of the"
+    " rows. They agree near the middle, and part where it matters.",
+    r"P(X \le x,\ Y \le y) = C\big(F_1(x),\, F_2(y)\big)",
+    "F₁ and F₂ are the data's own marginals; C is the family's copula.",
+    "Why not just count?",
+    "Far out, there are too few rows to count: see the grey band widen. Only a model reaches"
+    " further, so it matters which.",
+)
+LAB = Lesson(
+    "Lab",
+    "Two families side by side",
+    "Choose a family for each side, and drag its τ. The surfaces show the copula; the dots add"
+    " bell-shaped marginals.\n\nCan you make two different families look alike?",
+    r"\tau = P(\text{same order}) - P(\text{opposite order})",
+    "Of two dots, compared on both axes.",
+    "Why is the sample's τ not the model's?",
+    "Chance. With 500 dots it strays by about 0.03.",
 )
