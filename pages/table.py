@@ -15,7 +15,6 @@ with (top := st.container(horizontal=True, vertical_alignment="center")):
 choice = tables.current()
 with top:
     tables.preparation(choice)
-    tables.pair_selectors(choice)
 views = {
     "pairs": ("All pairs", table.all_pairs),
     "pair": ("From values to copula", table.one_pair),
@@ -24,6 +23,8 @@ views = {
     "surfaces": ("Surfaces", table.surfaces),
     "simulate": ("Simulate", table.simulated),
 }
-chosen = controls.tabs(Table.view, {name: title for name, (title, _) in views.items()})
+with st.container(horizontal=True, vertical_alignment="center"):
+    chosen = controls.tabs(Table.view, {name: title for name, (title, _) in views.items()})
+    tables.pair_selectors(choice)
 views[chosen][1](choice)
 table.remarks(choice)

@@ -11,6 +11,7 @@ from coms_viz.copula.ranks import Ranks
 
 DRAWS = 199
 _SHARES = np.r_[0.01, 0.02, np.arange(1, 25) / 25, 0.98, 0.99]
+_JITTER = 2**40  # a seed that no simulated sample shares
 _ALIKE = 0.2  # an autocorrelation below this hardly moves the test
 
 
@@ -22,24 +23,30 @@ def p_value(copula: PairCopula, ranks: Ranks, seed: int = 0) -> float:
     knots = [np.unique(np.quantile(own, _SHARES, method="inverted_cdf")) for own in ranks.high.T]
     knots = [at[at < own.max()] for at, own in zip(knots, ranks.high.T, strict=True)]
     observed, m = _distance(copula, ranks, knots), len(ranks)
-    further = 0
+    further, steps = 0, len(copula.parameters) if m >= 1000 else 2
     for own in np.random.default_rng(seed).integers(2**62, size=DRAWS).tolist():
         drawn = ranks.like(copula.sample(m, seed=own))
-        further += _distance(refitted(copula, drawn, 1 + (m < 1000)), drawn, knots) >= observed
+        further += _distance(refitted(copula, drawn, steps), drawn, knots) >= observed
     return (further + 1) / (DRAWS + 1)
 
 
 def _distance(copula: PairCopula, ranks: Ranks, knots: list[Vector]) -> float:
-    """Cramér and von Mises's, on a grid, with more weight toward the corners."""
+    """Each point of a grid cuts the rows in four. This sums those tables' G statistics.
+
+    Unlike Cramér and von Mises's distance, it sees the corners in which a copula expects few rows.
+    """
     shape = [len(at) + 1 for at in knots]
     cells = [np.searchsorted(at, own) for at, own in zip(knots, ranks.high.T, strict=True)]
     counts = np.bincount(np.ravel_multi_index(cells, shape), minlength=shape[0] * shape[1])
     shares = counts.reshape(shape).T / len(ranks)
     below = shares.cumsum(axis=0).cumsum(axis=1)
     grid = mesh(below[-1, :-1], below[:-1, -1])
-    around = shares[1:, 1:] + shares[1:, :-1] + shares[:-1, 1:] + shares[:-1, :-1]
-    weights = around / np.sqrt(np.prod(grid * (1 - grid), axis=-1))
-    return float(np.sum(weights * (below[:-1, :-1] - copula.cdf(grid)) ** 2))
+    u, v = np.moveaxis(grid, -1, 0)
+    seen, expected = (
+        np.maximum([both, u - both, v - both, 1 - u - v + both], 1e-12)
+        for both in (below[:-1, :-1], copula.cdf(grid))
+    )
+    return float(np.sum(seen * np.log(seen / expected)))
 
 
 def rosenblatt(copula: PairCopula, ranks: Ranks) -> Matrix:
@@ -48,7 +55,7 @@ def rosenblatt(copula: PairCopula, ranks: Ranks) -> Matrix:
     A tied value takes a random place within its interval.
     """
     low, high, width = ranks.low, ranks.high, ranks.high - ranks.low
-    noise = np.where(ranks.tied, np.random.default_rng(0).random(low.shape), 0.5)
+    noise = np.where(ranks.tied, np.random.default_rng(_JITTER).random(low.shape), 0.5)
     floor = low * [1, 0]
     start, end = (copula.between(floor, np.c_[high[:, 0], own[:, 1]]) for own in (low, high))
     second = (start + noise[:, 1] * (end - start)) / width[:, 0]

@@ -25,7 +25,7 @@ def vine_uniforms(values: Matrix, count: int, seed: int | None) -> Matrix:
     import pyvinecopulib as vine
 
     ranks = Ranks.of(values[np.random.default_rng(0).permutation(len(values))[:_MOST_ROWS]])
-    steps = ranks.tied.mean(axis=0) > 0.2
+    steps = (ranks.high - ranks.low).max(axis=0) > 0.1  # smaller ties are not worth the time
     data = np.c_[np.where(steps, ranks.high, ranks.middle), ranks.low[:, steps]]
     controls = vine.FitControlsVinecop(
         family_set=[getattr(vine.BicopFamily, family) for family in FAMILIES],

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -35,7 +36,7 @@ def percent(share: float) -> str:
     return f"{100 * share:.2g}%" if share < 0.995 else "100%"
 
 
-def box(corner: str, thresholds: Sequence[float], spans: Sequence[Sequence[float]]) -> Spec:
+def box(corner: str, thresholds: Sequence[float], spans: Sequence[Any]) -> Spec:
     """From the thresholds out to the chart's corner."""
     x, y = (float(span[-(sign > 0)]) for span, sign in zip(spans, CORNERS[corner], strict=True))
     return {

@@ -54,7 +54,7 @@ def rosenblatt(fit: Fit, names: Sequence[str]) -> go.Figure:
     """The transformed rows, over cells shaded by how far their counts are from even."""
     points = bootstrap.rosenblatt(fit.copula, fit.ranks)
     side = int(np.clip(np.sqrt(len(points) / 12), 2, 8))
-    counts = np.histogram2d(*points.T[::-1], side, [(0, 1), (0, 1)])[0]
+    counts = np.histogram2d(points[:, 1], points[:, 0], np.linspace(0, 1, side + 1))[0]
     excess = (counts - counts.mean()) / np.sqrt(counts.mean())
     centres = style.compact((np.arange(side) + 0.5) / side)
     cells = matrices.heat(excess, -6, 6, x=centres, y=centres, hoverinfo="skip")

@@ -11,7 +11,7 @@ from coms_viz.copula import bootstrap, estimation, extremes, simulation
 from coms_viz.copula.families import FAMILIES
 from coms_viz.copula.goodness import Fit, fit_families, ranks_of
 from coms_viz.copula.sample import CORNERS
-from coms_viz.errors import lookup
+from coms_viz.errors import InputError, lookup
 from coms_viz.progress import Progress, silent
 
 MOST_FITTED, MOST_TESTED = 20_000, 2500
@@ -99,8 +99,8 @@ class PairFit:
             return f"None of these families fits: the test rejects them all. {best} comes nearest."
         if passed[0] != best:
             return f"{best} ranks first, but the test rejects it. It does not reject {passed[0]}."
-        others = len(passed) - 1
-        rest = f"Nor does it reject {others} of the others." if others else "It rejects all others."
+        others = " or ".join(passed[1:]) if len(passed) < 4 else f"{len(passed) - 1} of the others"
+        rest = f"Nor does it reject {others}." if others else "It rejects all others."
         return f"{best} ranks first, and the test does not reject it. {rest}"
 
     def chance(self, first: float, second: float, corner: str = "both low") -> dict[str, float]:
@@ -108,10 +108,21 @@ class PairFit:
 
         `corner` is "both low", "both high", "low, high" or "high, low".
         """
+        if not np.isfinite([first, second]).all():
+            raise InputError("Thresholds must be finite numbers.")
         counts = extremes.Counts.of(self.pair.columns, corner, np.array([[first, second]], float))
         return {"counted": float(counts.both[0, 0] / self.rows)} | {
             name: float(counts.expected(fit.copula)[0, 0]) for name, fit in self.families.items()
         }
+
+    def at_shares(self, corner: str, first: float, second: float) -> str:
+        """In words, for thresholds that cut off these shares of the rows."""
+        at = (extremes.Counts.at_shares(self.pair.columns, corner, [s]) for s in (first, second))
+        x, y = (own.thresholds[0, axis] for axis, own in enumerate(at))
+        found = self.chance(x, y, corner)
+        seen = extremes.once_in(found["counted"]) if found["counted"] else "in no row"
+        expected = extremes.once_in(found[self.best.name]).removesuffix(" rows")
+        return f"Both pass {seen}. {self.best.copula.title} expects {expected}."
 
     def simulate(
         self, count: int, family: str | None = None, *, seed: int | None = None

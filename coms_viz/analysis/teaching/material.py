@@ -75,5 +75,5 @@ def credited(path: str) -> str:
         row = next(row for row in csv.DictReader(file) if row["file"] == f"scenes/{path}")
     author, licence = row["credit"].partition(" (")[0], row["licence"]
     if version := licence.partition("CC-BY-SA-")[2]:
-        licence = f"CC BY-SA {version} (creativecommons.org/licenses/by-sa/{version})"
+        licence = f"CC BY-SA {version}"
     return f"{path.rpartition('/')[2]}: {author}, {licence.replace('public-', 'public ')}."

@@ -74,7 +74,7 @@ def _board(
 
     figures = list(zip(_NAMES, frames(draw, slider), strict=True))
     above = [Panel(*figures[0], 335, 7.8), Panel(*figures[1], 300, 4.2)]
-    return Board([slider], [above, [Panel(*own, 100) for own in figures[2:]]], note)
+    return Board([slider], [above, [Panel(*own, 125) for own in figures[2:]]], note)
 
 
 def _histogram(channel: int, shares: Vector, edges: Vector) -> go.Figure:

@@ -1,5 +1,7 @@
 """The lessons and the lab as one HTML file, which needs neither Python nor a network."""
 
+import gzip
+from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -60,7 +62,9 @@ def course(material: Material, progress: Progress = silent) -> str:
         f"<style>{_read('style.css')}{_read('course/page.css')}</style>"
         f"<body><h1>What is a copula?</h1><nav>{links}</nav>"
         "<noscript>The lessons need JavaScript. Open this file in a browser.</noscript>"
-        f"{''.join(parts)}<script>{get_plotlyjs()}</script>"
+        f"{''.join(parts)}<footer class='coms-note'>Made with coms-viz. A picture marked CC BY-SA,"
+        " recoloured or not, is under that licence: creativecommons.org/licenses/by-sa</footer>"
+        f"<script>{get_plotlyjs()}</script>"
         f'<script type="module">{script}</script></body></html>'
     )
 
@@ -110,8 +114,7 @@ def _section(chapter: _Chapter, noun: str, later: Sequence[_Chapter]) -> str:
 
     lesson, markdown = chapter.lesson.about(noun), MarkdownIt().render
     boards = {title: asdict(make()) for title, make in chapter.boards.items()}
-    # Users' words are among the data, and must not be able to close the script.
-    data = orjson.dumps({"boards": boards, "starts": chapter.starts}).replace(b"<", b"\\u003c")
+    data = b64encode(gzip.compress(orjson.dumps({"boards": boards, "starts": chapter.starts}), 4))
     following = f'<a class="next" href="#{later[0].key}">Next →</a>' if later else ""
     return (
         f'<section data-key="{chapter.key}" hidden><div class="prose"><h2>{lesson.title}</h2>'
@@ -122,7 +125,7 @@ def _section(chapter: _Chapter, noun: str, later: Sequence[_Chapter]) -> str:
         " surface, open its chart with the button in its corner.</p></div>"
         f'<div class="after"><details><summary>{lesson.question}</summary>'
         f"{markdown(lesson.answer)}</details>{following}</div>"
-        f'<script type="application/json">{data.decode()}</script></section>'
+        f'<script type="application/gzip">{data.decode()}</script></section>'
     )
 
 

@@ -48,10 +48,11 @@ def lender() -> Pick:
 
 
 def name(pick: Pick) -> None:
+    caption = pictured(pick).caption
     source = data_uri(images.jpeg(images.within(pick.pixels, 160)))
     st.html(
         f'<div class="coms-subject"><img src="{source}" alt="">'
-        f'<p class="coms-note">{escape(pictured(pick).caption.partition(" (creative")[0])}</p></div>'
+        f'<p class="coms-note">{escape(caption)}</p></div>'
     )
 
 

@@ -26,7 +26,7 @@ from coms_viz.ui.widgets.selection import Selection
 
 def all_pairs(choice: Choice) -> None:
     table, pair, groups = choice.table, choice.sample(), choice.groups
-    selection = _selection(pair)
+    selection = _selection(table, pair)
     taus = _group_taus(pair, choice.table, choice.by) if groups else {}
     words.headline(pair.sentence + (f" {within_groups(pair, taus)}" if groups else ""))
 
@@ -37,7 +37,8 @@ def all_pairs(choice: Choice) -> None:
             cell, rows = table.overview.circled(event["points"])
             choice.choose(cell)
             opened = choice.sample(cell)
-            _selection(opened).set(np.flatnonzero(np.isin(opened.rows[opened.shown], rows)))
+            places = np.flatnonzero(np.isin(opened.rows[opened.shown], rows))
+            _selection(table, opened).set(places)
         else:
             selection.set(None)
 
@@ -67,7 +68,7 @@ def all_pairs(choice: Choice) -> None:
 
 def one_pair(choice: Choice) -> None:
     pair = choice.sample()
-    selection = _selection(pair)
+    selection = _selection(choice.table, pair)
     words.headline(pair.sentence)
     sample.scatters(pair, BOTH, selection, st.columns(3), 250)
     *places, side = st.columns(3)
@@ -105,11 +106,16 @@ def ranked(choice: Choice) -> None:
 def thresholds(choice: Choice) -> None:
     fit = fitted(choice)
     with st.container(horizontal=True, vertical_alignment="center"):
-        words.headline("How often do both pass a threshold?")
+        headline = st.container()
         titles = {corner: corner.capitalize() for corner in CORNERS}
         corner = controls.segments(
             "Corner", View.corner, titles, fit.corners[0], label_visibility="collapsed"
         )
+    shares = (
+        min(extremes.SHARES, key=lambda s: abs(s - own.get())) for own in (View.first, View.second)
+    )
+    with headline:
+        words.headline(_at_shares(fit, corner, *shares))
     boards.show(_joint_thresholds(fit, corner), View.first, View.second)
 
 
@@ -180,8 +186,9 @@ def _family(fit: PairFit) -> Fit:
     return fit.families[name]
 
 
-def _selection(pair: TablePair) -> Selection:
-    return Selection.of("points", pair, len(pair.shown))
+def _selection(table: Table, pair: TablePair) -> Selection:
+    """Known by names, as a pair that is made in a callback is not the one that the page makes."""
+    return Selection.of("points", (table, *pair.names), len(pair.shown))
 
 
 def _listed(table: Table, pair: TablePair, selection: Selection) -> None:
@@ -215,4 +222,5 @@ def _group_taus(pair: TablePair, table: Table, by: str) -> dict[str, float]:
 
 
 _joint_thresholds = remembered(extremes.joint_thresholds)
+_at_shares = remembered(PairFit.at_shares)
 _rosenblatt = remembered(families.rosenblatt)

@@ -3,6 +3,7 @@
 const shared = window.comsViz;
 shared.plotly = Promise.resolve();
 const sections = [...document.querySelectorAll("section")];
+let opened = 0;
 let leaving = []; // what takes down the open lesson's stages
 
 function add(parent, tag, properties = {}) {
@@ -57,15 +58,22 @@ function stage(parent, boards, start, name, prefix) {
   return () => (unmount(), holder.remove());
 }
 
-function open() {
+function unpacked(section) {
+  const bytes = Uint8Array.from(atob(section.querySelector("script").textContent), (letter) => letter.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+}
+
+async function open() {
   const section = sections.find((one) => `#${one.dataset.key}` === location.hash) ?? sections[0];
   const { key } = section.dataset;
+  const turn = ++opened;
+  const { boards, starts } = await unpacked(section);
+  if (turn !== opened) return; // another lesson has been asked for since
   leaving.forEach((leave) => leave());
   sections.forEach((one) => (one.hidden = one !== section));
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${key}` ? "page" : null;
   document.querySelector("nav [aria-current]").scrollIntoView({ inline: "center" });
   scrollTo(0, 0);
-  const { boards, starts } = JSON.parse(section.querySelector("script").textContent);
   leaving = starts.map((start, index) =>
     stage(section.querySelector(".stages"), boards, start, `${key}-${index}`, starts.length > 1 ? `${"ab"[index]}-` : ""),
   );
