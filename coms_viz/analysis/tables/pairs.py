@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from coms_viz.arrays import Indices, Mask, Matrix, Vector
+from coms_viz.arrays import Indices, Matrix, Vector
 from coms_viz.copula.bootstrap import serial_dependence
 from coms_viz.copula.families import LEAST_POINTS
 from coms_viz.copula.marginals import normal_scores
@@ -34,7 +34,7 @@ class TablePair(Sample):
     def __init__(
         self, names: Sequence[str], values: Matrix, shuffled: Indices, change: str = ""
     ) -> None:
-        known: Mask = ~np.isnan(values).any(axis=1)
+        known = np.isfinite(values[:, 0]) & np.isfinite(values[:, 1])
         self.rows, self.missing, self.change = np.flatnonzero(known), int((~known).sum()), change
         if len(self.rows) < LEAST_POINTS:
             raise InputError(
@@ -97,9 +97,7 @@ class Overview:
         values = np.column_stack([own[some] for own in numbers.values()])
         pairs = list(combinations(range(len(self.names)), 2))
         self.taus = np.full((len(self.names),) * 2, np.nan)
-        self.clouds: dict[
-            Pair, tuple[Indices, Mask, Matrix]
-        ] = {}  # the table's rows, and their scores
+        self.clouds: dict[Pair, tuple[Indices, Matrix]] = {}  # the table's rows, and their scores
         for pair in pairs:
             self.taus[pair] = self.taus[pair[::-1]] = kendall(values[:, pair])
             known = ~np.isnan(values[:, pair]).any(axis=1)
