@@ -20,7 +20,9 @@ bench: .venv/test.stamp
 	$(BIN)/python -m benchmarks.speed $(SCENES)
 
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("coms-viz needs Python 3.11 or later, \
+	but this is %d.%d. Try: make run PYTHON=python3.13, or see the README." % sys.version_info[:2])'
+	$(PYTHON) -m venv .venv || (rm -rf .venv; false)
 
 .venv/app.stamp: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
