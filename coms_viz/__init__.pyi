@@ -1,7 +1,12 @@
+from .analysis.comparison.comparison import compare as compare
 from .analysis.curation.api import clean as clean
 from .analysis.curation.api import inspect as inspect
 from .analysis.curation.api import review as review
 from .analysis.evaluation.experiment import evaluate as evaluate
+from .analysis.evaluation.model_file import load_model as load_model
+from .analysis.evaluation.predictor import train as train
+from .analysis.tables.table import Table as Table
+from .analysis.tables.table import read_table as read_table
 from .copula.families import PairCopula as PairCopula
 from .copula.gaussian import GaussianCopula as GaussianCopula
 from .copula.marginals import normal_scores as normal_scores

@@ -16,7 +16,8 @@ def pins(platform, python, *options):
     command = [sys.executable, "-m", "uv", "pip", "compile", "requirements.txt", "--quiet"]
     command += ["--no-header", "--no-annotate", "--python", sys.executable, *options]
     command += ["--python-platform", platform, "--python-version", python]
-    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "13.0"}
+    # ONNX Runtime has no wheel for Python 3.14 on macOS 13.
+    environment = os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0" if python == "3.14" else "13.0"}
     return subprocess.run(command, capture_output=True, text=True, env=environment)
 
 

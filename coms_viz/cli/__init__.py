@@ -14,7 +14,9 @@ COMMANDS = {
     "app": "launch",
     "signatures": "writing",
     "evaluate": "scoring",
+    "train": "scoring",
     "predict": "scoring",
+    "compare": "comparing",
     "inspect": "finding",
     "clean": "cleaning",
     "search": "finding",
@@ -22,6 +24,8 @@ COMMANDS = {
     "objects": "finding",
     "locate": "finding",
     "report": "writing",
+    "table": "tables",
+    "course": "course",
     "rebuild-bases": "writing",
 }
 

@@ -32,6 +32,7 @@ PAGES = (
     Page("inspect", "Inspect"),
     Page("search", "Search"),
     Page("learn", "Learn", "photo"),
+    Page("table", "Table", "nothing"),
     Page("papers", "COMS, 2013", section="Papers"),
     Page("objects", "Objects, 2002", "dataset", section="Papers"),
 )

@@ -32,7 +32,8 @@ VIEWS = {
         {
             "figure": "figure-1",
             "signature": "spread-comeda",
-            "difference": "difference-meda",
+            "difference": "sentence",
+            "minus": "difference-meda",
             "distances": "distances",
             "image": "nearest",
             "fit": "residuals",
@@ -85,7 +86,7 @@ VIEWS = {
                     "gaussian-slice",
                     "clayton-tail",
                     "simulated",
-                    "six-ways",
+                    "way-6",
                     "b-sample",
                 ],
                 strict=True,

@@ -19,6 +19,7 @@ from coms_viz.ui import internals, jobs, view
 from coms_viz.ui.inputs import columns
 from coms_viz.ui.inputs.columns import Tags
 from coms_viz.ui.memory import remembered
+from coms_viz.ui.sections import groups
 from coms_viz.ui.widgets import charts, controls, deciding, gallery, words
 from coms_viz.ui.widgets.selection import Selection
 
@@ -44,6 +45,9 @@ def dataset_map(inspection: Inspection) -> None:
                 deciding.actions(
                     [corpus.items[row] for row in rows], "map", partial(selection.set, None)
                 )
+                st.button(
+                    "Compare with the rest", on_click=groups.show_groups, args=(groups.SELECTION,)
+                )
         cards = gallery.Cards(rows.tolist(), lambda row: gallery.labelled(corpus.items[row]))
         gallery.gallery(corpus.dataset, cards, "selection", width=78, export=True)
 
@@ -64,8 +68,8 @@ def _map(inspection: Inspection, atlas: Atlas, selection: Selection) -> None:
             "Colour by", view.Inspect.colour, ways, label_visibility="collapsed"
         )
         pictures = controls.toggle("Thumbnails", view.Inspect.thumbnails)
-        groups, names, _ = _grouping(inspection, atlas, colour, tags)
-        menu = {name: partial(_rows_in, groups, group) for group, name in enumerate(names)}
+        codes, names, _ = _grouping(inspection, atlas, colour, tags)
+        menu = {name: partial(_rows_in, codes, group) for group, name in enumerate(names)}
         selection.menu("Select a group", menu | {"Everything": lambda: None}, "select-group")
 
     def on_event(event: dict[str, Any]) -> None:
@@ -116,8 +120,8 @@ def _sheets(corpus: Corpus, rows: Indices, progress: Progress) -> list[bytes]:
     return atlas_plots.sheets(thumbnails(corpus.dataset, [corpus.items[row] for row in rows]))
 
 
-def _rows_in(groups: Indices, group: int) -> list[int]:
-    return np.flatnonzero(groups == group).tolist()
+def _rows_in(codes: Indices, group: int) -> list[int]:
+    return np.flatnonzero(codes == group).tolist()
 
 
 @remembered

@@ -8,27 +8,9 @@ import plotly.graph_objects as go
 from plotly.io.json import to_json_plotly
 
 from coms_viz.plots import style
+from coms_viz.plots.boards import pack as pack
 from coms_viz.ui.parameters import Number
 from coms_viz.ui.widgets import components, words
-
-
-def pack(figures: Sequence[go.Figure]) -> str:
-    """One figure for each stop of a slider, as JSON in which what they share stands once."""
-    specs = [figure.to_dict() for figure in figures]
-    first = specs[0]
-
-    def varying(parts: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        keys = [key for key in parts[0] if any(part[key] != parts[0][key] for part in parts[1:])]
-        return [{key: part[key] for key in keys} for part in parts]
-
-    layouts = varying([spec["layout"] for spec in specs])
-    traces = [
-        varying([spec["data"][index] for spec in specs]) for index in range(len(first["data"]))
-    ]
-    frames = [
-        {"layout": layout, "data": data} for layout, *data in zip(layouts, *traces, strict=True)
-    ]
-    return to_json_plotly(first | {"frames": frames})
 
 
 def chart(
