@@ -94,7 +94,7 @@ def false_alarms(scenes, objects, trials=200):
             row(title, f"{called / trials:.1%}")
 
 
-def power(scenes, objects, trials=200):
+def power(scenes, objects, trials=150):
     heading("50 against 50 altered", "Found", "Marginals", "Copula", "KS", "Usual first sentence")
     recipe, random = coms_recipe([DENSE]), np.random.default_rng(1)
     originals = [item.picture().pixels for item in scenes.items[4::8]]

@@ -113,8 +113,8 @@ def _fields(pixels: Pixels) -> dict[str, Matrix]:
         return cv2.resize(values, size, interpolation=cv2.INTER_AREA)
 
     colours = pooled(small)
-    lab = cv2.cvtColor(colours, cv2.COLOR_RGB2Lab).astype(np.float32)
-    light = lab[..., 0] / 2.55
+    light = cv2.cvtColor(colours, cv2.COLOR_RGB2Lab)[..., 0] / np.float32(2.55)
+    red, green, blue = cv2.split(colours.astype(np.float32))
     grey = images.grey(small)
     grey /= grey.mean() + 0.01  # so that a darker picture is not also a plainer one
     soft = cv2.GaussianBlur(grey, (5, 5), 0)
@@ -124,8 +124,8 @@ def _fields(pixels: Pixels) -> dict[str, Matrix]:
     return {
         "light": light,
         "stops": np.log2((light + 2) / 102),  # below white; a change of exposure shifts all alike
-        "red": lab[..., 1] - 128,
-        "yellow": lab[..., 2] - 128,
+        "red": red - green,  # in Lab, more blue would count as redder too
+        "yellow": (red + green) / 2 - blue,
         "saturation": cv2.cvtColor(colours, cv2.COLOR_RGB2HSV)[..., 1] / 2.55,
         "contrast": 100 * np.abs(light - light.mean()) / (light.mean() + 1),
         "fine": 100 * fine / edges,

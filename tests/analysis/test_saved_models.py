@@ -19,6 +19,7 @@ from coms_viz.features import dense
 from coms_viz.locations import SAMPLE_SCENES
 from coms_viz.pipeline.loading import open_dataset
 from coms_viz.pipeline.presets import PRESETS, find_presets
+from coms_viz.pipeline.traits import traits_of
 from coms_viz.signatures.classifier import SignatureClassifier
 from coms_viz.signatures.encoder import Part
 from coms_viz.signatures.familiarity import TUNING, Familiarity
@@ -68,6 +69,12 @@ def test_a_model_keeps_its_answers_when_the_shipped_basis_and_settings_change(mo
     sample = open_dataset(SAMPLE_SCENES)
     new = sample.only(sample.by_path[answer["file"]] for answer in ANSWERS)
     assert_as_released(load_model(FORMAT_1).predict(new).rows)
+
+
+def test_traits_are_measured_as_they_were_unless_their_version_has_risen():
+    sample, reference = open_dataset(SAMPLE_SCENES), load_model(FORMAT_1).reference
+    now = traits_of(sample.only(sample.items[:1]))
+    assert reference is None or np.isclose(reference.traits, now, atol=0.2).all(axis=1).any()
 
 
 def test_a_model_is_refused_where_pictures_are_described_differently(monkeypatch):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -91,7 +91,7 @@ class Comparison:
             {
                 "class": row["class"],
                 "images": "{1} against {0}".format(*row["images"]),  # type: ignore[misc]
-                "AUC": row["auc"],
+                "AUC": round(cast(float, row["auc"]), 2),
                 "p": row["p_value"],
             }
             for row in found.by_class

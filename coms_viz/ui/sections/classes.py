@@ -76,7 +76,8 @@ def side_by_side(classes: Classes) -> None:
     with canvas:
         narrow = components.narrow()
         figure = _figure_one(classes, labels, pair, joint, narrow)
-        charts.chart(figure, "figure-1", figure_one.height(len(labels), narrow), tall=True)
+        height = figure_one.height(len(labels), narrow) - (40 if count > most else 15)  # the footer
+        charts.chart(figure, "figure-1", height, tall=True)
 
 
 @remembered

@@ -183,7 +183,7 @@ def _show(found: Comparison, on_open: Callable[[Item], None]) -> None:
         charts.chart(
             _chart(found, sentence),
             "sentence",
-            440 if sentence.of_mix else 190,
+            440 if sentence.of_mix else 215,
             differences.support(difference, sentence),
             opens=not sentence.of_mix,
             on_event=lambda event: on_open(found.items[event["open"]]) if "open" in event else None,
