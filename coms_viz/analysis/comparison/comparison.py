@@ -18,10 +18,11 @@ from coms_viz.data.dataset import Dataset, Item
 from coms_viz.data.exports import Row
 from coms_viz.errors import InputError, listed
 from coms_viz.pipeline.columns import column_names, column_of
-from coms_viz.pipeline.corpus import Corpus, corpus_of
+from coms_viz.pipeline.corpus import Corpus, coms_recipe
 from coms_viz.pipeline.loading import open_dataset
+from coms_viz.pipeline.matrix import signature_matrices
 from coms_viz.pipeline.presets import Preset, find_presets
-from coms_viz.pipeline.traits import traits_of
+from coms_viz.pipeline.traits import Traits, traits_of
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures.encoder import COPULA, MARGINALS
 
@@ -196,7 +197,11 @@ def compare(
     datasets = [d if isinstance(d, Dataset) else open_dataset(d, progress=progress) for d in given]
     if by is not None:
         column_of(datasets[0], by, progress)  # so that a typing error costs no wait
-    corpora = [corpus_of(dataset, presets, progress) for dataset in datasets]
+    recipes, along = [coms_recipe(presets)], [Traits()]  # so that no picture is decoded twice
+    corpora = [
+        Corpus.of(dataset, signature_matrices(dataset, recipes, progress, along=along)[0])
+        for dataset in datasets
+    ]
     if by is None:
         return compare_sides(Sides.of_two(corpora[0], corpora[1]), progress)
     return compare_by(corpora[0], by, [groups] if isinstance(groups, str) else groups, progress)

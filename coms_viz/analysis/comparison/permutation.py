@@ -92,7 +92,7 @@ def permutation_test(sample: Sample, strata: Indices | None = None) -> Outcome:
         return scores + (_sums(wanted, own)[own] / np.maximum(others, 1)[:, None]).astype("f4")
 
     names = list(dict.fromkeys(part.name for part in sample.parts))
-    total, statistics, part_scores = _gram(traits), [], []
+    total, statistics, part_scores = _gram(traits.copy()), [], []
     for name in names:
         gram = _gram(_centred(widen(select(sample.vectors, sample.parts, name)[0]), strata))
         total += gram
@@ -152,7 +152,7 @@ def _shuffled(second: Mask, strata: Indices, units: Indices) -> Matrix:
     keys = blocks + np.random.default_rng(0).random((SHUFFLES, len(second)))
     dealt = np.tile(second.astype(np.float32), (1 + SHUFFLES, 1))
     dealt[1:, np.argsort(blocks, kind="stable")] = second[np.argsort(keys, axis=1)]
-    return dealt.T
+    return np.ascontiguousarray(dealt.T)
 
 
 def _numbered(names: Indices) -> Indices:
@@ -166,15 +166,19 @@ def _sums(values: Matrix, groups: Indices) -> Matrix:
 
 
 def _centred(values: Matrix, strata: Indices) -> Matrix:
-    means = _sums(values, strata) / np.bincount(strata)[:, None]
-    return np.subtract(values, means.astype(np.float32)[strata], dtype=np.float32)
+    """In place where they are float32: large copies cost more than the sums do."""
+    values = values.astype(np.float32, copy=False)
+    means = _sums(values, strata) / np.bincount(strata).astype(np.float32)[:, None]
+    for start in range(0, len(values), 64):
+        values[start : start + 64] -= means[strata[start : start + 64]]
+    return values
 
 
 def _gram(centred: Matrix) -> Matrix:
-    """The linear kernel of standardised columns, with a mean diagonal of about one."""
+    """The linear kernel of standardised columns, with a mean diagonal of one. Spends them."""
     variances = np.einsum("ij,ij->j", centred, centred) / len(centred)
-    scaled = centred / np.sqrt((variances + 0.01 * variances.mean() + 1e-9) * centred.shape[1])
-    return scaled @ scaled.T
+    centred /= np.sqrt((variances + 0.01 * variances.mean() + 1e-9) * centred.shape[1])
+    return centred @ centred.T
 
 
 def _standardised(statistics: Matrix) -> Matrix:

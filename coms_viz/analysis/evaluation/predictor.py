@@ -56,7 +56,20 @@ class Predictions:
     rows: list[Row]
     skipped: tuple[Skipped, ...]
     shift: Row | None
-    notes: tuple[str, ...]
+    warnings: list[str]  # the shift, in words
+
+    @property
+    def unfamiliar(self) -> int:
+        return sum(bool(row["unfamiliar"]) for row in self.rows)
+
+    @property
+    def notes(self) -> list[str]:
+        """All that a person should be told."""
+        marked = (
+            f"Unfamiliar: {self.unfamiliar:,} of {len(self.rows):,}. They fit no class well, so do"
+            " not trust their labels. About 1 in 20 ordinary pictures is marked too."
+        )
+        return [marked] * bool(self.unfamiliar) + self.warnings
 
     def table(self) -> list[Row]:
         """A row for every file that was given, with the reason where it has no class."""
@@ -142,12 +155,9 @@ class Predictor:
                 corpus.items, logs, strange, ranked, strict=True
             )
         ]
-        notes = [
-            f"Unfamiliar: {strange.sum():,} of {len(rows):,}. They fit no class well, so do not"
-            " trust their labels. About 1 in 20 ordinary pictures is marked too."
-        ] * bool(strange.any())
-        shift, said = self._shift(corpus, ranked[:, 0], progress)
-        return Predictions(rows, corpus.dataset.skipped, shift, (*notes, *said))
+        return Predictions(
+            rows, corpus.dataset.skipped, *self._shift(corpus, ranked[:, 0], progress)
+        )
 
     def _check_probe(self, progress: Progress) -> None:
         """Versions do not cover a library's change, or another network's weights."""

@@ -52,8 +52,8 @@ def label_new_images() -> None:
     )
     with headline:
         words.headline(_summary(found, own=not view.Classify.batch.text, saved=bool(saved)))
-        if notes := [note for note in found.notes if not note.startswith("Unfamiliar")]:
-            words.lead(" ".join(notes))
+        if found.warnings:
+            words.lead(" ".join(found.warnings))
     _cards(new, found, source, explain=not saved)
 
 
@@ -107,7 +107,7 @@ def _unlabelled(dataset: Dataset) -> Dataset:
 
 
 def _summary(found: Predictions, *, own: bool, saved: bool) -> str:
-    strange, count = sum(bool(row["unfamiliar"]) for row in found.rows), len(found.rows)
+    strange, count = found.unfamiliar, len(found.rows)
     whose = "" if not own else " of the dataset" if saved else " of the dataset with no label"
     if not strange:
         return f"Labelled {words.count(count, 'image')}{whose}. None is unfamiliar."
