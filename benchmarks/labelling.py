@@ -19,13 +19,13 @@ SEEDS = 5
 
 
 def named_clusters(points, clusters, truth):
-    """Naming is one decision. A cluster is named if all but one of its examples agree."""
-    labels, decisions = np.full(len(truth), -1), 0
-    for rows in naming.cluster_examples(points, clusters).values():
+    """Each cluster is one decision. It is named if all but one of its examples agree."""
+    labels, offered = np.full(len(truth), -1), naming.cluster_examples(points, clusters)
+    for rows in offered.values():
         votes = np.bincount(truth[rows])
         if votes.max() >= len(rows) - 1:
-            labels[rows], decisions = votes.argmax(), decisions + 1
-    return labels, decisions
+            labels[rows] = votes.argmax()
+    return labels, len(offered)
 
 
 def decisions_to_goals(points, truth, labels, decisions, random=None):
@@ -51,10 +51,10 @@ if __name__ == "__main__":
     named = named_clusters(points, make_atlas(corpus).clusters, truth)
     heading(f"Decisions to label {len(truth):,} pictures", *(f"{g:.0%} right" for g in GOALS))
     row(
-        f"Name {named[1]} clusters, then least sure first",
+        f"Go through {named[1]} clusters, then least sure first",
         *decisions_to_goals(points, truth, *named),
     )
-    for title, start in (("Name them", named), ("No clusters", (np.full(len(truth), -1), 0))):
+    for title, start in (("The clusters", named), ("No clusters", (np.full(len(truth), -1), 0))):
         runs = np.array(
             [
                 decisions_to_goals(points, truth, *start, np.random.default_rng(seed))
