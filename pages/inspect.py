@@ -15,13 +15,15 @@ top, body = st.container(), st.container()  # so that nothing above can move the
 with top:
     found = inspections.current(review, preset, wait=tab != "review")
     context.report_skipped(found.inspection.corpus.dataset)
+    hazards = inspections.hazards(found, review, reviewing=tab == "review")
     line, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
     with bar:
         first = st.container(horizontal=True, vertical_alignment="center")
         with line if tab == "review" else first:
-            findings.headline(found, review, invite=tab != "review")
+            findings.headline(found, review, hazards, invite=tab != "review")
         columns.chooser(review.dataset)
         downloads.menu(review, preset)
+    findings.explain(hazards)
 with body:
     match tab:
         case "map":

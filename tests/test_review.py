@@ -158,6 +158,12 @@ def test_a_review_that_cannot_be_saved_says_so_and_changes_nothing(plain, data_f
     assert len(review.dataset.items) == len(PLAIN)
 
 
+def test_text_that_cannot_be_written_is_refused_before_it_seems_saved(decided):
+    with pytest.raises(InputError, match="cannot be saved"):
+        decided.relabel("a/1.jpg", "\ud800")
+    assert len(decided.steps) == 2
+
+
 @pytest.mark.parametrize("content", [b"", b"file,label\n", b"[1]", b'{"format": 1}', b"\xff\xd8"])
 def test_a_file_that_is_no_review_is_refused_and_left_alone(plain, tmp_path, content):
     (file := tmp_path / "x").write_bytes(content)

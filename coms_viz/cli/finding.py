@@ -1,11 +1,13 @@
 """Commands that look for things: faults, look-alikes and objects."""
 
 import contextlib
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from coms_viz.analysis.comparison.hazards import find_hazards
 from coms_viz.analysis.curation import inspection
 from coms_viz.analysis.evaluation.objects import ObjectSet
 from coms_viz.analysis.search.ranking import Index
@@ -46,6 +48,7 @@ def inspect(
         listed = o.opened(dataset, labels, progress)
         corpus = corpus_of(listed, presets, progress)
         found = inspection.inspect(listed, corpus, progress, min_probability)
+        hazards = find_hazards(corpus, progress)
     if target:
         output.write(target, to_csv(found.rows()))
 
@@ -62,6 +65,7 @@ def inspect(
         "estimated_wrong_labels": found.estimated_wrong_labels,
         "outliers": entries(found.outliers),
         "poor_pictures": entries(found.poor_pictures),
+        "hazards": [asdict(hazard) for hazard in hazards],
     }
     tables = {
         f"{title} ({len(own)})" + (f", the first {_LISTED}" if len(own) > _LISTED else ""): [
@@ -78,7 +82,7 @@ def inspect(
         as_json,
         answer,
         {f"Classes of {len(found.corpus):,} images": counts, **tables},
-        also_notes=list(found.notes.values()),
+        also_notes=[*found.notes.values(), *(hazard.text for hazard in hazards)],
     )
 
 

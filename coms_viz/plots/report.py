@@ -12,6 +12,7 @@ from coms_viz.analysis.evaluation.results import comparison_rows
 from coms_viz.data.cleaning import Cleaning
 from coms_viz.data.exports import Row
 from coms_viz.plots import figure_one, markup, matrices, scores, style
+from coms_viz.plots.differences import report_section
 
 _STYLE = f"""
 body {{ font: 16px/1.5 system-ui, sans-serif; color: {style.INK}; }}
@@ -49,6 +50,9 @@ def report(survey: Survey) -> str:
             for title, findings in survey.inspection.by_kind.items()
         ),
         *_decisions(survey),
+        f"<h2>Does test differ from train?</h2>{report_section(survey.splits)}"
+        if survey.splits
+        else "",
         *_classifiers(survey),
         *map(_say, survey.notes),
         *_classes(survey),
@@ -83,19 +87,15 @@ def _classes(survey: Survey) -> list[str]:
             figure_one.height(len(labels)),
         ),
         _say(
-            "The pair of dimensions whose dependence differs most among the classes, for"
-            f" {len(labels)} of {len(classes.names)} classes. Drag a surface to turn it."
+            f"{classes.sentence(pair)} It shows {len(labels)} of {len(classes.names)} classes."
+            " Drag a surface to turn it."
         ),
     ]
     if len(classes.names) > 1:
-        first, second = classes.nearest_pair
-        distances = _chart(matrices.class_distances(classes.distances, classes.names), 420)
-        differences = markup.table(classes.differences(first, second))
-        lead = _say(
-            f"The nearest classes are {classes.names[first]} and"
-            f" {classes.names[second]}. They differ most in:"
-        )
-        parts.append(f'<div class="pair">{distances}<div>{lead}{differences}</div></div>')
+        parts.append(_chart(matrices.class_distances(classes.distances, classes.names), 420))
+    if nearest := survey.nearest:
+        title = f"The nearest classes: {' and '.join(nearest.names)}"
+        parts += [f"<h3>{escape(title)}</h3>", report_section(nearest)]
     return parts
 
 

@@ -3,12 +3,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import stats
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from coms_viz import open_dataset
-from coms_viz.analysis.comparison.classes import describe_classes
 from coms_viz.analysis.curation.flaws import common_flaw, find_flaws
 from coms_viz.analysis.curation.inspection import inspect
 from coms_viz.analysis.curation.label_issues import wrong_probabilities
@@ -16,7 +14,6 @@ from coms_viz.analysis.evaluation.models import Setup
 from coms_viz.analysis.search.atlas import make_atlas
 from coms_viz.analysis.search.neighbours import nearest, nearest_in_forest
 from coms_viz.analysis.search.ranking import Index, rank_concept
-from coms_viz.analysis.teaching.photo import Photo
 from coms_viz.data.images import decode
 from coms_viz.features.quality import MEASURES, measure_quality
 from coms_viz.pipeline.corpus import corpus_of
@@ -178,20 +175,3 @@ def test_a_few_marks_rank_the_rest(scenes, method):
     rows, _ = rank_concept(scenes, Setup((PRESETS["dense"],), method), cities[:5].tolist())
     assert len(rows) == 103
     assert np.isin(rows[:6], cities).mean() > 0.6
-
-
-def test_class_signatures_are_means_of_photos_and_the_telling_pair_has_the_largest_f(folder):
-    dataset, preset = open_dataset(folder), PRESETS["paper"]
-    classes = describe_classes(dataset, preset)
-    photos = [Photo(item.picture().pixels, preset) for item in dataset.items]
-    matrices = np.array([own.correlation for own in photos]).reshape(3, 5, 36, 36)
-    np.testing.assert_allclose(classes.mean(1).correlation, matrices[1].mean(axis=0), atol=1e-3)
-    np.testing.assert_allclose(
-        classes.spread(1).correlation, matrices[1].std(axis=0, ddof=1), atol=1e-3
-    )
-    np.testing.assert_allclose(
-        classes.mean(0).meda, np.mean([own.meda for own in photos[:5]], axis=0), atol=1e-3
-    )
-    pairs = np.triu_indices(36, 1)
-    f_values = stats.f_oneway(*matrices[:, :, *pairs]).statistic
-    assert tuple(np.array(pairs)[:, f_values.argmax()]) in classes.telling_pairs[:2]

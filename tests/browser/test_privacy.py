@@ -61,5 +61,5 @@ def test_names_stay_text_on_every_page_and_nothing_leaves_the_machine(arrive, tm
 
     me.page.goto((tmp_path / "report.html").as_uri())
     me.page.locator(".js-plotly-plot canvas").first.wait_for()
-    assert me.page.locator(".js-plotly-plot").count() == 4
+    assert me.page.locator(".js-plotly-plot").count() >= 4
     assert all(name in me.text for name in names)

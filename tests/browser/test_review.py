@@ -68,6 +68,7 @@ def test_a_dataset_is_cleaned_by_keys_and_a_kill_loses_nothing(browser, tmp_path
         me.page.keyboard.press("y")
         steps = f"Your review ({3 + len(answered)} steps)"
         assert steps in me.wait().text
+        assert me.click("Summary", "tab").chart("class-sizes").is_visible()
         server.process.kill()
         assert not me.errors and "Traceback" not in server.log.read_text()
         me.page.context.close()

@@ -1,11 +1,14 @@
+import io
 import shutil
 from types import SimpleNamespace
 
 import pytest
+from PIL import Image
 
 import coms_viz
 from coms_viz.ui.inputs import reviews
 from tests.pages.app import App
+from tests.pictures import encode, small_dataset
 
 
 class Page(App):
@@ -108,3 +111,12 @@ def test_any_sign_of_other_people_makes_everyone_a_visitor(options, headers, loc
     server = SimpleNamespace(get_option=options.get, context=SimpleNamespace(headers=headers))
     monkeypatch.setattr(reviews, "st", server)
     assert reviews.is_local() == local
+
+
+def test_a_format_that_gives_the_class_away_is_said_and_leads_to_its_comparison(serve):
+    files = small_dataset(("city", "coast"), 14)
+    as_png = {p: encode(Image.open(io.BytesIO(files[p])), "PNG") for p in files if "city" in p}
+    serve({p.replace(".jpg", ".png") if p in as_png else p: as_png.get(p, files[p]) for p in files})
+    app = Page("inspect", findings="summary")
+    assert "'format' gives the class away" in app.text
+    assert "Compare them" in [button.label for button in app.at.button]

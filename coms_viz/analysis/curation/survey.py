@@ -1,10 +1,14 @@
 """Everything that a dataset's report shows."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
-from coms_viz.analysis.comparison.classes import Classes, describe_classes
+from coms_viz.analysis.comparison.classes import Classes, check_classes, classes_of
+from coms_viz.analysis.comparison.comparison import Comparison, compare_sides
+from coms_viz.analysis.comparison.hazards import Hazard, compare_splits, giveaways, shift
+from coms_viz.analysis.comparison.sides import Sides
 from coms_viz.analysis.curation.inspection import Inspection, inspect
 from coms_viz.analysis.curation.queue import questions
 from coms_viz.analysis.curation.verdict import decided_in_words, faults_in_words, gain
@@ -35,6 +39,8 @@ class Survey:
     notes: list[str]
     verdict: list[str]
     outcome: Outcome
+    splits: Comparison | None  # test against train
+    nearest: Comparison | None  # of the two nearest classes
 
     most_findings: ClassVar[int] = 24  # of a kind that have pictures; the rest are only named
 
@@ -65,7 +71,8 @@ def survey(outcome: Outcome, preset: Preset, progress: Progress = silent) -> Sur
     original = corpus_of(outcome.original, [preset], progress)
     corpus = Corpus.of(dataset, subset(original.matrix, dataset))
     try:
-        classes = describe_classes(dataset, preset, progress)
+        check_classes(dataset)
+        classes = classes_of(corpus, preset, progress)
         experiment = Experiment.of(corpus, Protocol(), progress)
         results = [experiment.run(Setup((preset,), method), progress) for method in _METHODS]
         protocol, notes = experiment.plan.description, list(experiment.plan.notes)
@@ -73,7 +80,12 @@ def survey(outcome: Outcome, preset: Preset, progress: Progress = silent) -> Sur
         notes = [str(error)]
     first = inspect(outcome.original, original, progress)
     now = first if dataset is outcome.original else inspect(dataset, corpus, progress)
-    verdict = _found_and_decided(first, now, outcome)
+    splits, nearest = compare_splits(corpus, progress), None
+    if classes and len(classes.names) > 1:
+        with suppress(InputError):  # a class of one picture
+            nearest = compare_sides(Sides.of_classes(corpus, *classes.nearest_pair), progress)
+    hazards = [*shift(splits), *giveaways(corpus, progress)]
+    verdict = _found_and_decided(first, now, outcome, hazards)
     changed = outcome.dropped or outcome.relabelled
     if changed and (measured := gain(original, outcome, Setup((preset,)), progress)):
         verdict.append(measured.sentence)
@@ -83,14 +95,18 @@ def survey(outcome: Outcome, preset: Preset, progress: Progress = silent) -> Sur
             f"A classifier places {results[0].accuracy:.1%} of held-out images in their class"
             f" (95% interval: {low:.1%} to {high:.1%})."
         )
-    return Survey(preset, now, classes, results, protocol, notes, verdict, outcome)
+    verdict += [hazard.text for hazard in hazards]
+    return Survey(preset, now, classes, results, protocol, notes, verdict, outcome, splits, nearest)
 
 
-def _found_and_decided(first: Inspection, now: Inspection, outcome: Outcome) -> list[str]:
+def _found_and_decided(
+    first: Inspection, now: Inspection, outcome: Outcome, hazards: list[Hazard]
+) -> list[str]:
     corpus, found = first.corpus, faults_in_words(questions(first))
     classes = f" in {count(len(corpus.classes), 'class')}" * bool(corpus.classes)
+    nothing = "no faulty picture" if hazards else "nothing wrong"
     sentences = [
-        f"Among {count(len(corpus), 'image')}{classes}, coms-viz found {found or 'nothing wrong'}."
+        f"Among {count(len(corpus), 'image')}{classes}, coms-viz found {found or nothing}."
         + " The labels could not be checked."
         * bool(classes and first.estimated_wrong_labels is None)
     ]

@@ -87,7 +87,12 @@ class Log:
 
     def add(self, entry: Step | Mapping[str, str]) -> None:
         """It is on the disk when this returns."""
-        line = orjson.dumps(written(entry) if isinstance(entry, Step) else entry) + b"\n"
+        line = b""
+        with contextlib.suppress(orjson.JSONEncodeError):
+            line = orjson.dumps(written(entry) if isinstance(entry, Step) else entry) + b"\n"
+        self._lines[line.strip()] = read = _read(line)
+        if not read:  # it would seem saved, and be gone
+            raise InputError("That holds text or a number that cannot be saved in a review.")
         if not self.content.endswith(b"\n"):  # a write was cut short
             line = b"\n" + line
         _check_size(len(self.content) + len(line))

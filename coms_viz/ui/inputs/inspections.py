@@ -2,7 +2,9 @@
 
 import time
 from dataclasses import dataclass
+from functools import partial
 
+from coms_viz.analysis.comparison.hazards import Hazard, find_hazards
 from coms_viz.analysis.curation import naming
 from coms_viz.analysis.curation.inspection import Inspection, inspect
 from coms_viz.analysis.curation.queue import Question, questions
@@ -63,6 +65,14 @@ def current(review: Review, preset: Preset, *, wait: bool) -> Found:
     if found is not earlier:
         memory.store.put(last, found, run.uploads)
     return found
+
+
+def hazards(found: Found, review: Review, *, reviewing: bool) -> list[Hazard]:
+    """They take seconds and need no answer, so they wait while the queue has work."""
+    corpus = found.inspection.corpus
+    if reviewing and any(question.fault for question in found.standing(review.outcome)):
+        return []
+    return jobs.peek("hazards", corpus, partial(find_hazards, corpus), quiet=True) or []
 
 
 def is_from_nothing(review: Review) -> bool:

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from coms_viz.analysis.comparison.hazards import Hazard
 from coms_viz.analysis.curation.inspection import Finding, Inspection
 from coms_viz.analysis.curation.queue import KINDS, LABELS, OUTLIERS, QUALITY, UNLABELLED, Question
 from coms_viz.analysis.curation.verdict import faults_in_words
@@ -14,6 +15,7 @@ from coms_viz.pipeline.review import Review
 from coms_viz.plots import scores, style
 from coms_viz.ui import view
 from coms_viz.ui.inputs.inspections import Found, is_from_nothing
+from coms_viz.ui.sections.groups import show_groups
 from coms_viz.ui.widgets import charts, controls, gallery, words
 
 _MOST_BARS = 20
@@ -27,7 +29,7 @@ def follow_address() -> None:
         view.Inspect.kind.set(kind)
 
 
-def headline(found: Found, review: Review, *, invite: bool) -> None:
+def headline(found: Found, review: Review, hazards: Sequence[Hazard], *, invite: bool) -> None:
     inspection, dataset = found.inspection, review.dataset
     standing = found.standing(review.outcome)
     failed = {entry.path for entry in inspection.corpus.dataset.skipped}
@@ -35,14 +37,27 @@ def headline(found: Found, review: Review, *, invite: bool) -> None:
     classes = f" in {words.count(len(dataset.class_counts), 'class')}" * bool(dataset.class_counts)
     nothing = "nothing is left to decide" if review.steps else "nothing wrong was found"
     unchecked = inspection.corpus.classes and inspection.estimated_wrong_labels is None
+    titles = (
+        "test differs from train" if one.kind == "shift" else f"'{one.column}' gives the class away"
+        for one in hazards[:2]
+    )
+    wrong = "; ".join(filter(None, (faults_in_words(standing), *titles)))
     words.headline(
-        f"{images}{classes}: {faults_in_words(standing) or nothing}."
+        f"{images}{classes}: {wrong or nothing}."
         + " The labels could not be checked." * bool(unchecked)
     )
     unnamed = is_from_nothing(review) and len(dataset.class_counts) < 2
     if invite and (unnamed or any(question.fault for question in standing)):
         title = "Name its classes" if unnamed else "Review them"
         st.button(title, type="primary", on_click=_open_queue)
+
+
+def explain(hazards: Sequence[Hazard]) -> None:
+    for hazard in hazards:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            words.note(hazard.text)
+            key = f"hazard-{hazard.kind}-{hazard.column}"
+            st.button("Compare them", key, on_click=show_groups, args=(hazard.column,))
 
 
 def _open_queue() -> None:

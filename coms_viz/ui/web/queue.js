@@ -14,9 +14,9 @@ function node(tag, properties, ...children) {
 export default function (component) {
   const { data, parentElement } = component;
   if (!parentElement.querySelector(".coms-queue")) parentElement.append(node("div", { className: "coms-queue" }));
-  if (shared.queue?.name !== data.name || !shared.queue.root.isConnected)
-    shared.queue = { name: data.name, pictures: new Map(), pending: [], card: null, since: 0 };
-  const desk = shared.queue;
+  if (shared.desk?.name !== data.name || !shared.desk.root.isConnected)
+    shared.desk = { name: data.name, pictures: new Map(), pending: [], card: null, since: 0 };
+  const desk = shared.desk;
   desk.root = parentElement.querySelector(".coms-queue");
   desk.data = data;
   desk.send = channel(component);
@@ -27,14 +27,14 @@ export default function (component) {
   choose(desk, waited);
   draw(desk);
 
-  removeEventListener("keydown", shared.queueKeys, true);
-  shared.queueKeys = (event) => desk.root.isConnected && press(desk, event);
-  addEventListener("keydown", shared.queueKeys, true);
+  removeEventListener("keydown", shared.deskKeys, true);
+  shared.deskKeys = (event) => desk.root.isConnected && press(desk, event);
+  addEventListener("keydown", shared.deskKeys, true);
   window.onbeforeunload = (event) => {
     if (desk.root.isConnected && unsaved(desk)) event.preventDefault();
   };
-  clearInterval(shared.queueTimer);
-  shared.queueTimer = setInterval(() => {
+  clearInterval(shared.deskTimer);
+  shared.deskTimer = setInterval(() => {
     if (!desk.root.isConnected || !desk.pending.length || shared.running?.()) return;
     desk.send({ action: "again" });
   }, RESEND);
