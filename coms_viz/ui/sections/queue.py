@@ -37,8 +37,10 @@ class Desk:
     choice: object = None
 
     def arrange(self, fresh: Sequence[Question], outcome: Outcome) -> list[Question]:
-        """New findings go behind those that the browser may be showing."""
+        """New findings go behind those that the browser holds. The one in view stays as it is."""
         held = [question for question in self.ahead if question.is_open(outcome)]
+        newer = {question.id: question for question in fresh}
+        held[1:] = [newer.get(question.id, question) for question in held[1:]]
         known = {question.id for question in held}
         places = {name: place for place, name in enumerate(self.skipped, 1)}
         rest = [question for question in fresh if question.id not in known]
