@@ -61,7 +61,7 @@ def sentence_chart(comparison: Comparison, sentence: Sentence) -> go.Figure:
     return style.figure(
         traces,
         title,
-        xaxis=style.axis(f"← {ends[0]}   ·   {ends[1]} →"),
+        xaxis=style.axis(f"← {ends[0]}   ·   {ends[1]} →".replace("in the upper part", "above")),
         yaxis=style.axis("", (-0.5, 1.5), tickvals=[0, 1], ticktext=names, showgrid=False),
         shapes=shapes,
     )

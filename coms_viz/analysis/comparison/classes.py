@@ -150,11 +150,16 @@ class Classes:
         first = np.argsort(self.rhos(pair), kind="stable")[places].tolist()
         return first + [label for label in every if label not in first]
 
+    def ends(self, pair: Pair) -> list[int]:
+        """The classes with the lowest and the highest ρ, the stronger first."""
+        rhos = self.rhos(pair)
+        order = np.argsort(rhos, kind="stable").tolist()
+        return sorted((order[0], order[-1]), key=lambda label: -abs(rhos[label]))
+
     def sentence(self, pair: Pair) -> str:
         """What the two classes at the ends of the range say about a pair."""
         rhos, errors = self.rhos(pair), self._errors[:, self._entry(pair)]
-        order = np.argsort(rhos, kind="stable")
-        strong, other = sorted((order[0], order[-1]), key=lambda label: -abs(rhos[label]))
+        strong, other = self.ends(pair)
         known = dimensions_of(self.preset.extractor)
         effect, cause = sorted((known[d] for d in pair), key=lambda own: own.words in PLAIN[3:])
         a, b = (f"{round(float(rhos[c]), 2) + 0:.2f}".replace("-", "−") for c in (strong, other))
@@ -176,7 +181,8 @@ class Classes:
             contrast = "less so"
         else:
             contrast = f"they are {ends[int(rhos[other] > 0)]}"
-        unsure = np.ptp(rhos) < 3 * np.hypot(errors[strong], errors[other])
+        needed = 2 + np.sqrt(np.log(len(rhos)))  # the ends of many classes lie further apart
+        unsure = np.ptp(rhos) < needed * np.hypot(errors[strong], errors[other])
         doubt = " With so few images, that may be chance." * bool(unsure)
         return f"{said}; in {self.names[other]}, {contrast} (ρ = {b}).{doubt}"
 

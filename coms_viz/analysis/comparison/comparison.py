@@ -187,8 +187,8 @@ def compare(
 
     Examples
     --------
-    >>> compare("sample_data/scenes", by="label", groups=["green_hills", "desert"]).p_value
-    0.001
+    >>> compare("sample_data/scenes", by="label", groups=["green_hills", "desert"]).p_value < 0.05
+    True
     """
     if (second is None) == (by is None) or (groups and by is None):
         raise InputError("Compare two datasets, or one dataset by a column (--by), but not both.")

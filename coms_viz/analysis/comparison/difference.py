@@ -127,7 +127,14 @@ class Difference:
             if gaps.get(plainest, 0) / gap >= _PLAINER:
                 number, gap = plainest, gaps[plainest]
             words = TRAITS[number].high if gap > 0 else TRAITS[number].low
-            text = words.format(self.names[1]) + ", but only slightly" * (abs(gap) < _SLIGHT) + "."
+            # Or it would be read as true of the group by itself.
+            than = f", than {self.names[0]}" * ("relative to" in words)
+            text = (
+                words.format(self.names[1])
+                + than
+                + ", but only slightly" * (abs(gap) < _SLIGHT)
+                + "."
+            )
             found.append((widest, Sentence(text, number, 0.5 + gap, float(test.trait_p[number]))))
         found.sort(key=lambda entry: -entry[0])
         return [sentence for _, sentence in found[:_MOST_SENTENCES]] or [_unnamed(test)]

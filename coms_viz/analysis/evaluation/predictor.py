@@ -208,7 +208,7 @@ class Predictor:
             f"This batch differs from the training images ({found.p_text(test.p_value)},"
             f" AUC {test.auc:.2f}), so its labels may be less reliable than they seem."
         )
-        return shift, [warning, *said] if differs else []
+        return shift, [warning, *(s.replace("This batch", "It") for s in said)] if differs else []
 
 
 def train(

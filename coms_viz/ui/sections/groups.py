@@ -89,8 +89,7 @@ def _classes(corpus: Corpus, preset: Preset) -> _Question:
     ends = list(names)
     if view.Classes.first.text not in names or not view.Classes.versus.text:
         known = classes.of_corpus(corpus, preset)
-        order = np.argsort(known.rhos(known.telling_pairs[0]), kind="stable")
-        ends = [corpus.classes[label] for label in (order[0], order[-1])]
+        ends = [corpus.classes[label] for label in known.ends(known.telling_pairs[0])]
     own = _menu("Group", view.Classes.first, names, ends[0])
     st.text("against", width="content")
     others = {_REST: REST} | {name: name for name in names if name != own}
