@@ -124,7 +124,7 @@ def test_the_command_names_what_is_wrong(capsys, arguments, words):
     [
         (lambda: read_table("no such.csv"), "cannot be read"),
         (lambda: read_table({"a": [1, 2], "b": ["x", "y"]}), "only one, 'a'"),
-        (lambda: read_table({"a": [1, 0], "b": [1, 2]}).returns(), "has 0 on line 3"),
+        (lambda: read_table({"a": [1, 0], "b": [1, 2]}).returns(), "has 0 on line 2"),
         (lambda: read_table({"a": [1, 0], "b": [1, 2]}).fit("a", "b"), "10 or more"),
         (lambda: read_table({"a": range(20), "b": 1}).fit("a", "b"), "'b' has one value"),
     ],

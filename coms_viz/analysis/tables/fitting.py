@@ -88,6 +88,8 @@ class PairFit:
 
     def verdict(self, p_values: Mapping[str, float]) -> str:
         best = self.best.copula.title
+        if abs(self.tau) > 0.99:
+            return "One column fixes the order of the other, which is more than any family can do."
         if self.pair.serial:
             return f"{best} ranks first, but the rows are not independent, so no test holds."
         passed = [

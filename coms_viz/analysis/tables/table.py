@@ -17,13 +17,14 @@ from coms_viz.copula.families import LEAST_POINTS
 from coms_viz.data import limits
 from coms_viz.data.exports import to_csv
 from coms_viz.data.sheets import numbers
-from coms_viz.data.sheets.columns import is_blank
+from coms_viz.data.sheets.columns import Column, is_blank
 from coms_viz.data.sheets.reading import read_sheet
 from coms_viz.data.text import some, tidy
 from coms_viz.errors import InputError, as_input_error
 
 MOST_COLUMNS = 10  # that are drawn or simulated together
-MOST_GROUPS = 12
+MOST_GROUPS = 12  # that are offered, as there are no more colours
+_MOST_SPELLINGS = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,6 +51,7 @@ class Table:
     times: Vector | None = None  # they rise with the first column of dates
     code: str = ""  # the Python that makes it
     change: str = ""  # "returns" or "differences"
+    worksheets: tuple[str, ...] = ()  # of its workbook, its own first
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -68,7 +70,7 @@ class Table:
     @cached_property
     def groupings(self) -> list[str]:
         """The columns with few enough values to split by."""
-        few = (n for n, own in self.labels.items() if len(set(own[:5000])) <= 3 * MOST_GROUPS)
+        few = (n for n, own in self.labels.items() if len(set(own[:5000])) <= _MOST_SPELLINGS)
         return [name for name in few if 1 < len(self._groups(name)) <= MOST_GROUPS]
 
     @cached_property
@@ -107,12 +109,16 @@ class Table:
 
     def rows_by(self, by: str) -> dict[str, Indices]:
         name = _named(by, self.labels)
-        if name is None or len(set(self.labels[name])) > 3 * MOST_GROUPS:
-            raise InputError(
-                f"'{by}' is not a column with 2 to {MOST_GROUPS} different values."
-                f" Those are: {some(self.groupings, 30) or 'none'}."
-            )
-        return self._groups(name)
+        if (
+            name
+            and len(set(self.labels[name])) <= _MOST_SPELLINGS
+            and (found := self._groups(name))
+        ):
+            return found
+        raise InputError(
+            f"'{by}' is not a column with a few different values."
+            f" Those are: {some(self.groupings, 30) or 'none'}."
+        )
 
     def pair(self, first: str, second: str) -> TablePair:
         names = [self._known(first), self._known(second)]
@@ -225,8 +231,10 @@ def read_table(
         import pandas as pd
 
         with as_input_error():
-            written = pd.DataFrame(source).to_csv(index=False, float_format="%.17g")
-        return table_of("table", written.encode(), encoding="utf-8")
+            frame = pd.DataFrame(source)
+        cells = {str(name): own.astype(str).fillna("").tolist() for name, own in frame.items()}
+        columns = [Column(name, name, own) for name, own in cells.items()]
+        return _typed("The table", columns, range(1, len(frame) + 1), [])
     try:
         with Path(source).open("rb") as file:
             data = file.read(limits.MAX_SHEET_BYTES + 1)
@@ -239,8 +247,18 @@ def table_of(
     name: str, data: bytes, *, encoding: str | None = None, worksheet: str | None = None
 ) -> Table:
     sheet = read_sheet(data, encoding=encoding, worksheet=worksheet)
-    values, labels, notes, times = {}, {}, list(sheet.remarks), None
-    for column in sheet.columns:
+    options = {"encoding": encoding, "worksheet": worksheet}
+    arguments = "".join(f", {key}={value!r}" for key, value in options.items() if value)
+    return replace(
+        _typed(name, sheet.columns, sheet.lines, list(sheet.remarks)),
+        code=f"read_table({name!r}{arguments})",
+        worksheets=tuple(sorted(sheet.worksheets, key=lambda own: own != sheet.worksheet)),
+    )
+
+
+def _typed(name: str, columns: Iterable[Column], lines: Sequence[int], notes: list[str]) -> Table:
+    values, labels, times = {}, {}, None
+    for column in columns:
         found, doubt = numbers.as_numbers(column)
         notes += [doubt] if doubt else []
         if found is not None:
@@ -254,10 +272,7 @@ def table_of(
     if len(values) < 2:
         has = f"only one, '{next(iter(values))}'" if values else "none"
         raise InputError(" ".join([f"{name} needs two columns of numbers, and has {has}.", *notes]))
-    options = {"encoding": encoding, "worksheet": worksheet}
-    arguments = "".join(f", {key}={value!r}" for key, value in options.items() if value)
-    code = f"read_table({name!r}{arguments})"
-    return Table(name, values, labels, np.array(sheet.lines), tuple(notes), times, code)
+    return Table(name, values, labels, np.array(lines), tuple(notes), times)
 
 
 def columns_csv(columns: Mapping[str, Vector]) -> bytes:

@@ -12,6 +12,7 @@ from coms_viz.arrays import Indices
 from coms_viz.copula.sample import Pair
 from coms_viz.data import uploads
 from coms_viz.data.files import distinct
+from coms_viz.errors import InputError
 from coms_viz.progress import Progress
 from coms_viz.ui import jobs
 from coms_viz.ui.inputs import sources
@@ -114,6 +115,9 @@ def picker() -> None:
     with st.container(width="content"):
         label = "Upload a CSV or workbook"
         sources.uploader(label, "table", receive, accept_multiple_files=False, width=100, **_HIDDEN)
+    if linked and len(sheets := _usual(linked).worksheets) > 1:
+        options = {str(at): name for at, name in enumerate(sheets)}
+        controls.select("Worksheet", Numbers.table_sheet, options, width=130, **_HIDDEN)
 
 
 def preparation(choice: Choice) -> None:
@@ -160,7 +164,11 @@ def pair_selectors(choice: Choice) -> None:
 def _opened() -> tuple[str, Table]:
     source = Numbers.table.text
     if upload := _upload(source):
-        return source, jobs.result("table", source, partial(_read, upload))
+        usual = _usual(upload)
+        others = {str(at): name for at, name in enumerate(usual.worksheets) if at}
+        if name := others.get(Numbers.table_sheet.text):
+            return source, jobs.result("sheet", (source, name), partial(_read, upload, name))
+        return source, usual
     if source and source not in SHIPPED:
         words.warn("That table has expired or was deleted.")
         Numbers.table.set(None)
@@ -173,10 +181,15 @@ def _upload(source: str) -> uploads.Upload | None:
     return upload if upload and upload.kind == "table" else None
 
 
-def _read(upload: uploads.Upload, progress: Progress) -> Table:
+def _usual(upload: uploads.Upload) -> Table:
+    """Of a workbook, the fullest worksheet."""
+    return jobs.result("table", upload.id, partial(_read, upload, None))
+
+
+def _read(upload: uploads.Upload, worksheet: str | None, progress: Progress) -> Table:
     progress("Reading the table", 0, 1)
     file = upload.sheet()
-    return table_of(file.path, file.read())
+    return table_of(file.path, file.read(), worksheet=worksheet)
 
 
 @remembered
@@ -201,7 +214,10 @@ def _rows_by(table: Table, by: str) -> dict[str, Indices]:
 
 @remembered
 def _part(table: Table, by: str, group: str) -> Table:
-    return table.groups(by)[group]
+    parts = {name.casefold(): part for name, part in table.groups(by).items()}
+    if group.casefold() not in parts:
+        raise InputError(f"The group '{group}' has too few rows.")
+    return parts[group.casefold()]
 
 
 _pair = remembered(Table.pair)

@@ -5,12 +5,13 @@ from coms_viz.ui.parameters import Number, Scope, Several, Text
 
 class Numbers(Scope):
     table = Text()  # a sample's name or an upload's id
-    table_columns = Several(reset_by=[table])  # by their places, from 1
+    table_sheet = Text(reset_by=[table])
+    table_columns = Several(reset_by=[table, table_sheet])  # by their places, from 1
     table_change = Text(reset_by=[table])
-    table_by = Text(reset_by=[table])
-    table_group = Text(reset_by=[table_by, table])
-    table_x = Text(reset_by=[table])
-    table_y = Text(reset_by=[table])
+    table_by = Text(reset_by=[table, table_sheet])
+    table_group = Text(reset_by=[table, table_sheet, table_by])
+    table_x = Text(reset_by=[table, table_sheet])
+    table_y = Text(reset_by=[table, table_sheet])
 
 
 class Table(Scope, page="table"):
