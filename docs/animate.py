@@ -47,7 +47,7 @@ def lasso(me):
 
 def recolouring(me):
     slider = me.open("learn").page.locator("input[type=range]")
-    places = (me.page.locator(".coms-subject"), slider, me.chart("blue-yellow"))
+    places = (me.page.locator(".coms-subject"), slider, me.chart("histograms"))
     credit, track, last = (place.bounding_box() for place in places)
     clip = {"x": credit["x"] - 8, "y": credit["y"] - 8}
     clip |= {"width": last["x"] + last["width"] - clip["x"] + 8}

@@ -107,19 +107,27 @@ def chances(values: Mapping[str, float], colours: Sequence[str], doubt: Matrix) 
         "type": "bar",
         "orientation": "h",
         "x": numbers,
-        "y": list(values),
+        "y": [name.replace(" turned", "") for name in values],
         "marker": {"color": list(colours)},
         "hoverinfo": "skip",
     }
     words = [f"{percent(p)}, {extremes.once_in(p)}" if p > 1e-9 else "0%" for p in numbers]
-    labels = {"type": "scatter", "mode": "text", "textposition": "middle right", "text": words}
+    side: Spec = {
+        "overlaying": "y",
+        "side": "right",
+        "showgrid": False,
+        "tickfont": {"color": style.INK},
+    }
+    side |= {"tickvals": list(range(len(words))), "ticktext": words}
+    rows = (len(words) - 0.5, -0.5)
     band = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
     band |= {"x0": float(doubt[0]), "x1": float(doubt[1]), "fillcolor": style.GRID}
     return style.figure(
-        [bars, labels | {"x": [1.03 * most] * len(words), "y": list(values), "hoverinfo": "skip"}],
+        [bars, style.dots(np.zeros((1, 2)), opacity=0, yaxis="y2")],
         "The chance of both",
-        xaxis=style.axis("", (0, 3 * most), visible=False),
-        yaxis=style.axis("", autorange="reversed", showgrid=False, type="category"),
+        xaxis=style.axis("", (0, 1.03 * most), visible=False),
+        yaxis=style.axis("", rows, showgrid=False, type="category"),
+        yaxis2=style.axis("", rows, **side),
         shapes=[band | {"line": {"width": 0}}],
     )
 

@@ -117,7 +117,7 @@ def specimen(one: Specimen, names: Sequence[str]) -> go.Figure:
     facts = [
         f"Model's τ  <b>{style.signed(copula.tau)}</b>",
         f"Sample's τ  <b>{style.signed(one.tau)}</b>",
-        f"Spearman's ρₛ  <b>{style.signed(copula.spearman)}</b>",
+        f"Spearman  <b>{style.signed(copula.spearman)}</b>",
         "",
         "Tail dependence",
         f"both low  <b>{tails[0, 0]:.2f}</b>",

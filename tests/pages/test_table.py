@@ -57,8 +57,7 @@ def test_recolouring_changes_the_picture_and_not_the_histograms():
     assert "Berthold Werner, CC BY-SA 3.0" in app.text
     pictures = {f["layout"]["images"][0]["source"] for f in app.charts["recoloured"]["frames"]}
     assert len(pictures) > 20
-    for name in ("lightness", "green-red", "blue-yellow"):
-        assert all(frame["data"] == [{}] for frame in app.charts[name]["frames"])
+    assert all(frame["data"] == [{}] * 3 for frame in app.charts["histograms"]["frames"])
     app.check_figures()
 
 

@@ -75,9 +75,9 @@ class PairFit:
             setting = ", ".join(f"{s} = {x:.3g} ({a:.3g} to {b:.3g})" for s, x, (a, b) in own)
             tails = [extremes.tail_dependence(fit.copula, corner) for corner in self.corners]
             rows.append(
-                {"family": fit.copula.title, "parameters (95%)": setting.replace("-", "−")}
+                {"family": fit.copula.title, "AIC": round(fit.aic, 1), "p": p_values.get(name)}
+                | {"parameters (95%)": setting.replace("-", "−")}
                 | {f"λ {c}": round(tail, 2) for c, tail in zip(self.corners, tails, strict=True)}
-                | {"AIC": round(fit.aic, 1), "p": p_values.get(name)}
             )
         return rows
 

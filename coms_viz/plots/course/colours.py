@@ -6,14 +6,14 @@ import numpy as np
 import plotly.graph_objects as go
 
 from coms_viz.analysis.teaching.recolouring import CHANNELS, Colours, as_rgb, edges_for, histograms
-from coms_viz.arrays import Matrix, Vector
+from coms_viz.arrays import Matrix
 from coms_viz.copula.marginals import normal_scores
 from coms_viz.plots import photo as photo_plots
 from coms_viz.plots import style
 from coms_viz.plots.boards import Board, Panel, Slider, frames, stops
 
 CHANGES = {"copula": "Change the copula", "marginals": "Change the marginals"}
-_NAMES = ("recoloured", "colour-copula", "lightness", "green-red", "blue-yellow")
+_NAMES = ("recoloured", "colour-copula", "histograms")
 _FAINT = " This photo has little blue or yellow, so little changes: try one with sky and sand."
 
 
@@ -64,29 +64,34 @@ def _board(
         picture = colours.picture(lab)
         some = lab[colours.shown][:, ::2]
         places = normal_scores(some, margins="rank") if scores is None else scores
-        tints = [f"rgb({r},{g},{b})" for r, g, b in picture.reshape(-1, 3)[colours.shown].tolist()]
+        tints = _written(picture.reshape(-1, 3)[colours.shown])
         x, y = (style.axis(name, (-3.4, 3.4), showticklabels=False) for name in CHANNELS[::2])
         return [
             photo_plots.over_photo(picture, title=title),
             style.figure([style.dots(places, tints, 7, 0.9)], "The copula", xaxis=x, yaxis=y),
-            *map(_histogram, range(3), histograms(lab, edges), edges),
+            _histograms(lab, edges),
         ]
 
     figures = list(zip(_NAMES, frames(draw, slider), strict=True))
-    above = [Panel(*figures[0], 335, 7.8), Panel(*figures[1], 300, 4.2)]
-    return Board([slider], [above, [Panel(*own, 125) for own in figures[2:]]], note)
+    above = [Panel(*figures[0], 335, 7.8), Panel(*figures[1], 285, 4.2)]
+    return Board([slider], [above, [Panel(*figures[2], 125)]], note)
 
 
-def _histogram(channel: int, shares: Vector, edges: Vector) -> go.Figure:
+def _histograms(lab: Matrix, edges: Matrix) -> go.Figure:
     """Each bar has the colour that it counts."""
-    centres = (edges[:-1] + edges[1:]) / 2
-    lab = np.tile([62.0, 0, 0], (len(centres), 1))
-    lab[:, channel] = 15 + 0.7 * centres if channel == 0 else 1.5 * centres
-    tints = [f"rgb({r},{g},{b})" for r, g, b in as_rgb(lab[None])[0].tolist()]
-    bars = {"type": "bar", "x": style.compact(centres), "y": style.compact(shares)}
-    return style.figure(
-        [bars | {"marker": {"color": tints}, "hoverinfo": "skip"}],
-        xaxis=style.axis(CHANNELS[channel], edges, showticklabels=False, showgrid=False),
-        yaxis={"visible": False},
-        bargap=0.05,
-    )
+    traces, layout = [], {}
+    for at, (name, shares) in enumerate(zip(CHANNELS, histograms(lab, edges), strict=True)):
+        centres = (edges[at, :-1] + edges[at, 1:]) / 2
+        shades = np.tile([62.0, 0, 0], (len(centres), 1))
+        shades[:, at] = 1.5 * centres if at else 15 + 0.7 * centres
+        x = style.axis(name, edges[at], showticklabels=False, showgrid=False)
+        place, axes = style.subplot(at + 1, (at / 3, at / 3 + 0.31), (0, 1), x, {"visible": False})
+        bars = {"type": "bar", "x": style.compact(centres), "y": style.compact(shares)}
+        marker = {"color": _written(as_rgb(shades[None])[0])}
+        traces.append(bars | place | {"marker": marker, "hoverinfo": "skip"})
+        layout |= axes
+    return style.figure(traces, bargap=0.05, **layout)
+
+
+def _written(rgb: Matrix) -> list[str]:
+    return [f"rgb({r},{g},{b})" for r, g, b in rgb.tolist()]

@@ -141,7 +141,7 @@ def tails(corner: str, seed: int) -> Board:
     row = [Panel(f"{name}-tail", own, 250) for name, own in zip(families, boxes, strict=True)]
     return Board(
         sliders,
-        [row, [Panel("toward-lambda", curves, 185)]],
+        [row, [Panel("toward-lambda", curves, 205)]],
         "The dots are normal scores, which spread the corners out."
         " The t copula has a second dial, ν, for its tails; here it is 3.",
     )

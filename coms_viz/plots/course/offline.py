@@ -115,10 +115,11 @@ def _section(chapter: _Chapter, noun: str, later: Sequence[_Chapter]) -> str:
     lesson, markdown = chapter.lesson.about(noun), MarkdownIt().render
     boards = {title: asdict(make()) for title, make in chapter.boards.items()}
     data = b64encode(gzip.compress(orjson.dumps({"boards": boards, "starts": chapter.starts}), 4))
+    formula = lesson.formula.replace(r"\big", "")  # browsers overdo it
     following = f'<a class="next" href="#{later[0].key}">Next →</a>' if later else ""
     return (
         f'<section data-key="{chapter.key}" hidden><div class="prose"><h2>{lesson.title}</h2>'
-        f"{markdown(lesson.text)}{convert(lesson.formula, display='block')}"
+        f"{markdown(lesson.text)}{convert(formula, display='block')}"
         f'<p class="coms-note">{lesson.symbols}</p></div>'
         f'<div class="pictures"><p class="coms-note">{escape(chapter.caption)}</p>'
         '<div class="stages"></div><p class="coms-note touch">To draw around dots or turn a'

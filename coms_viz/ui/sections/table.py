@@ -82,7 +82,7 @@ def ranked(choice: Choice) -> None:
     headline = st.container()
     left, right = st.columns([7.4, 4.6], gap="medium")
     with left:
-        listing = st.container()
+        listing = st.container(key="ranking")
         p_values = dict(jobs.stream("tests", fit, fit.tests))
         with listing:
             words.table(fit.readable(p_values), "families", 460)
