@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from tests.browser.visitor import Visitor
 from tests.servers import chromium, serving
 
-PAGE = {"x": 256, "y": 52, "width": 1110, "height": 690}
+PAGE = {"x": 0, "y": 52, "width": 1366, "height": 716}
 # Each loop's chart, and its centre and radii in that chart's data.
 LOOPS = (
     ("keypoints", (0.52, 0.45), (0.1, 0.33)),
@@ -49,16 +49,17 @@ def recolouring(me):
     slider = me.open("learn").page.locator("input[type=range]")
     places = (me.page.locator(".coms-subject"), slider, me.chart("histograms"))
     credit, track, last = (place.bounding_box() for place in places)
-    clip = {"x": credit["x"] - 8, "y": credit["y"] - 8}
+    clip = {"x": last["x"] - 8, "y": credit["y"] - 8}
     clip |= {"width": last["x"] + last["width"] - clip["x"] + 8}
     clip |= {"height": last["y"] + last["height"] - clip["y"] + 8}
     own, end = int(slider.input_value()), int(slider.get_attribute("max"))
     frames = {}
     for stop in range(end + 1):
         slider.fill(str(stop))
+        slider.blur()
         x = track["x"] + 8 + stop / end * (track["width"] - 16)
         frames[stop] = snapshot(me.wait(), (x, track["y"] + track["height"] / 2), clip)
-    for stop in [*range(own, end, 2), *range(end, own, -2), *range(own, 0, -2), *range(0, own, 2)]:
+    for stop in [*range(own, end, 2), *range(end, 0, -3), *range(0, own, 3)]:
         yield frames[stop], 1100 if stop in (0, end) else 130
     yield frames[own], 1100
 
@@ -79,6 +80,6 @@ if __name__ == "__main__":
                 append_images=pictures[1:],
                 duration=times,
                 loop=0,
-                quality=80,
+                quality=72,
                 minimize_size=True,
             )

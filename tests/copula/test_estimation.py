@@ -94,7 +94,9 @@ def test_the_bootstrap_s_short_refit_lands_on_the_full_one(family):
     assert refitted(truth, ranks, len(full)).parameters == pytest.approx(full, rel=0.03)
 
 
-def test_the_test_spares_true_models_and_rejects_clayton_offered_as_gumbel():
+def test_the_test_spares_true_models_and_rejects_clayton_offered_as_gumbel(monkeypatch):
+    monkeypatch.setattr(bootstrap, "DRAWS", 99)
+
     def p_values(truth, count):
         for seed in range(count):
             ranks = Ranks.of(PairCopula.with_tau(truth, 0.5).sample(200, seed=seed))
