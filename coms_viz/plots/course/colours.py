@@ -79,7 +79,8 @@ def _board(
 
 def _histograms(lab: Matrix, edges: Matrix) -> go.Figure:
     """Each bar has the colour that it counts."""
-    traces, layout = [], {}
+    traces: list[style.Spec] = []
+    layout: style.Spec = {}
     for at, (name, shares) in enumerate(zip(CHANNELS, histograms(lab, edges), strict=True)):
         centres = (edges[at, :-1] + edges[at, 1:]) / 2
         shades = np.tile([62.0, 0, 0], (len(centres), 1))
