@@ -16,7 +16,7 @@ from coms_viz.progress import Progress, silent
 from coms_viz.signatures.svm import balanced_sample
 
 _SAMPLE, _NEIGHBOURS = 4000, 3
-_LEVEL = 0.01
+_LEVEL = 0.01  # nobody asked for these tests, so they must seldom cry wolf
 _TELLING = 0.5  # of the way from chance to always right
 _TELLING_BYTES = 0.9  # a file's size follows from what it shows, so it tells much on clean data
 _ONE_CLASS = 0.9  # the recall and the precision at which a single class is given away
@@ -46,10 +46,12 @@ def find_hazards(corpus: Corpus, progress: Progress = silent) -> list[Hazard]:
 
 
 def shift(splits: Comparison | None) -> list[Hazard]:
-    if not (splits and (found := splits.difference) and (found.differs or found.pictures_differ)):
+    if not (splits and (found := splits.difference)):
+        return []
+    if (p_value := min(found.overall.p_value, found.pictures.p_value)) > _LEVEL:
         return []
     text = " ".join([splits.verdict, *splits.sentences[:3], *splits.causes])
-    return [Hazard("shift", "split", text, splits.auc, splits.p_value)]
+    return [Hazard("shift", "split", text, splits.auc, p_value)]
 
 
 def giveaways(corpus: Corpus, progress: Progress = silent) -> list[Hazard]:
