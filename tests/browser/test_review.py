@@ -77,7 +77,9 @@ def test_a_dataset_is_cleaned_by_keys_and_a_kill_loses_nothing(browser, tmp_path
     command[2] = str(moved)
     with serving(command, tmp_path, **local) as server:
         me = Visitor(browser, server.url).open("inspect?findings=review")
-        assert steps in me.text and "nothing is left to decide" in me.text
+        assert (
+            steps in me.text and "Nothing is left to decide here. 3 files dropped and 2" in me.text
+        )
         with zipfile.ZipFile(
             io.BytesIO(me.click("Download").download("Cleaned dataset"))
         ) as archive:
