@@ -67,16 +67,17 @@ def rare_classes(corpus, draws=30):
 
 
 def growth(datasets):
-    """All forms of a photo lie on one side, and each training set holds the smaller ones."""
-    random, labels, places = np.random.default_rng(0), [], []
+    """All forms of a photo are one group, on one side. Each training set holds the smaller ones."""
+    random, labels, places, photos = np.random.default_rng(0), [], [], []
     for number, corpora in enumerate(datasets):
         place = np.zeros(len(corpora[0]))
         for own in corpora[0].members.T:
             place[own] = random.permutation(own.sum()) / own.sum()
         labels += [3 * (1000 * number + corpora[0].labels) + form for form in range(3)]
         places += [place] * 3
+        photos += [10**6 * number + np.arange(len(place))] * 3
     vectors = np.vstack([corpus.vectors for corpora in datasets for corpus in corpora])
-    labels, places = np.concatenate(labels), np.concatenate(places)
+    labels, places, photos = map(np.concatenate, (labels, places, photos))
     test = places >= 0.8
     weights = 1 / np.bincount(labels[test])[labels[test]]
     for share, limit in [
@@ -85,7 +86,7 @@ def growth(datasets):
     ]:
         train, started = places < share, time.process_time()
         model = SignatureClassifier(datasets[0][0].parts, exact_limit=limit)
-        p = model.fit(vectors[train], labels[train]).predict_proba(vectors[test])
+        p = model.fit(vectors[train], labels[train], photos[train]).predict_proba(vectors[test])
         predicted = model.classes_[p.argmax(axis=1)]
         error = calibration_error(p.max(axis=1), predicted == labels[test], weights)
         yield {

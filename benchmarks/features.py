@@ -32,7 +32,7 @@ def features(dataset, work):
         "Inspect",
         lambda: inspect(open_dataset(dataset), load_corpus(dataset)),
         ("inspect", dataset),
-        "inspect?findings=copies",
+        "inspect?findings=review",
     )
     yield "The map", None, None, "inspect"
     yield "Search", None, ("search", query, dataset), "search"

@@ -110,13 +110,14 @@ def press(me, *names, role="radio"):
     return lambda turn: me.page.get_by_role(role, name=names[turn % len(names)], exact=True).click()
 
 
+def keypoints(me):
+    me.click("Descriptors")
+    return slide(me, "[data-testid=stSlider] [role=group]")
+
+
 def controls(me):
     yield "Image: a dimension", "", lambda: pick(me, "Second dimension", 2)
-    yield (
-        "Image: the keypoint count",
-        "?data=sample",
-        lambda: slide(me, "[data-testid=stSlider] [role=group]"),
-    )
+    yield "Image: the keypoint count", "", lambda: keypoints(me)
     yield "Classes: a dimension in Figure 1", "classes", lambda: pick(me, "Second dimension", 2)
     yield "Classify: a confusion cell", "classify", lambda: pick(me, "Taken for")
     yield (
@@ -162,7 +163,7 @@ def main(*datasets):
             for name, path, make in controls(me):
                 me.open(path).page.evaluate("drawn.length = 0")
                 report(name, *timed(me, make()))
-            for title in ("Image", "Classes", "Classify", "Inspect", "Search", "Objects", "Learn"):
+            for title in ("Image", "Classes", "Classify", "Inspect", "Search", "Learn", "Table"):
 
                 def switch(turn, title=title):
                     me.go("Search" if title == "Classify" else "Classify").page.evaluate(
@@ -193,7 +194,7 @@ def crowd(browser, datasets):
         me.page.evaluate("drawn.length = 0")
         alone, _ = timed(me, pick(me, "Second dimension", 2))
         others = [visitor(browser, running.url).open(f"?x={tab + 3}") for tab in range(9)]
-        others[0].page.goto(f"{running.url}/classes?detector=dog&keypoints=2000")
+        others[0].page.goto(f"{running.url}/classes?preset=paper&detector=dog&keypoints=2000")
         others[0].page.get_by_role("button", name="Cancel").wait_for()
         busy, _ = timed(me, pick(me, "First dimension", 2), 5)
         extracting = others[0].page.get_by_role("button", name="Cancel").is_visible()

@@ -3,7 +3,16 @@ import io
 
 from tests.pictures import HOSTILE_NAMES, encode, photo, zipped
 
-PAGES = ["Classes", "Classify", "Inspect", "Search", "Objects", "Learn", "Image"]
+PAGES = [
+    "Classes",
+    "Classify",
+    "Inspect",
+    "Search",
+    "COMS, 2013",
+    "Objects, 2002",
+    "Learn",
+    "Image",
+]
 
 
 def test_uploads_are_private_last_through_a_reload_and_can_be_deleted(arrive, server, clean_files):
@@ -36,7 +45,7 @@ def test_names_stay_text_on_every_page_and_nothing_leaves_the_machine(arrive, tm
         for n in range(3)
     }
     me = arrive().upload(
-        "dataset", {"![x](y).zip": zipped(files | {"=1+1/![x](www.example.org).jpg": b""})}
+        "photo", {"![x](y).zip": zipped(files | {"=1+1/![x](www.example.org).jpg": b""})}
     )
     for title in PAGES:
         me.go(title)
