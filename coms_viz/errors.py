@@ -1,7 +1,7 @@
 """The one error that users are meant to read."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -26,10 +26,6 @@ def lookup(registry: Mapping[str, T], name: str, kind: str) -> T:
     if name not in registry:
         raise InputError(f"There is no {kind} called '{name}'. Choose from: {', '.join(registry)}.")
     return registry[name]
-
-
-def listed(names: Sequence[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + ", …" * (len(names) > most)
 
 
 def printable(text: str) -> str:

@@ -14,18 +14,18 @@ tabs = {
     "why": "Why this class?",
     "batch": "Label new images",
 }
-tab = shell.heading("Classify", view.Classify.results, tabs)
+with (top := st.container(horizontal=True, vertical_alignment="center")):
+    tab = shell.heading("Classify", view.Classify.results, tabs)
 if tab == "batch":  # it needs no cross-validation, and waits for none
     labelling.label_new_images()
 else:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        summary = st.container(gap=None)
+    with top:
         method = controls.select(
             "Method",
             view.Classify.method,
             experiments.METHOD_TITLES,
             label_visibility="collapsed",
-            width=230,
+            width=150,
         )
         choices = experiments.choices(view.CLASSIFY_PROTOCOL, dataset := context.dataset())
         columns.chooser(dataset)
@@ -33,7 +33,7 @@ else:
     experiment = experiments.experiment(context.corpus(dataset, preset), choices)
     setup = choices.setup([preset], method)
     result = experiments.result(experiment, setup)
-    with summary:
+    with st.container(gap=None):
         classify.headline(experiment, result)
         offer.dino(experiment.corpus, result)
 

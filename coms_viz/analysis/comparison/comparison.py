@@ -16,7 +16,8 @@ from coms_viz.analysis.evaluation.splits import split_groups
 from coms_viz.arrays import Indices
 from coms_viz.data.dataset import Dataset, Item
 from coms_viz.data.exports import Row
-from coms_viz.errors import InputError, listed
+from coms_viz.data.text import some
+from coms_viz.errors import InputError
 from coms_viz.pipeline.columns import column_names, column_of
 from coms_viz.pipeline.corpus import Corpus, coms_recipe
 from coms_viz.pipeline.loading import open_dataset
@@ -247,7 +248,7 @@ def _causes(
     along = companions(difference, [g for g in groupings if g.column not in ("folder", "split")])
     found = (
         carrier(difference, groupings) if difference.pictures_differ else None,
-        f"The groups also part by {listed(along)}, which may be the cause." if along else None,
+        f"The groups also part by {some(along)}, which may be the cause." if along else None,
     )
     return tuple(filter(None, found))
 

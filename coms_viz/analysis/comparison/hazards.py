@@ -9,7 +9,8 @@ from coms_viz.analysis.comparison.comparison import Comparison, compare_sides
 from coms_viz.analysis.comparison.sides import Sides
 from coms_viz.analysis.evaluation.splits import split_groups
 from coms_viz.arrays import Indices, Mask
-from coms_viz.errors import InputError, listed
+from coms_viz.data.text import some
+from coms_viz.errors import InputError
 from coms_viz.pipeline.columns import ItemColumn, column_names, column_of
 from coms_viz.pipeline.corpus import Corpus
 from coms_viz.progress import Progress, silent
@@ -99,7 +100,7 @@ def _giveaway(column: ItemColumn, labels: Indices, classes: list[str], tries: in
     elif (given := sure & (hits >= _ONE_CLASS * np.maximum(sizes, named))).any():
         accuracy = float(hits[given].sum() / sizes[given].sum())
         text = (
-            f"The {title} gives away {listed([classes[c] for c in np.flatnonzero(given)])}:"
+            f"The {title} gives away {some([classes[c] for c in np.flatnonzero(given)])}:"
             f" it alone finds {accuracy:.0%} of those pictures, and few others."
         )
     else:

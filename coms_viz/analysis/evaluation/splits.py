@@ -10,7 +10,8 @@ import numpy as np
 from coms_viz.analysis.curation.copies import Copies, find_copies, part_whole_classes
 from coms_viz.arrays import Indices, Mask
 from coms_viz.data.dataset import Item, Skipped
-from coms_viz.errors import InputError, listed
+from coms_viz.data.text import some
+from coms_viz.errors import InputError
 from coms_viz.pipeline.corpus import Corpus
 from coms_viz.progress import Progress
 
@@ -62,7 +63,7 @@ def make_plan(
     if parted:
         notes.append(
             "These classes hold little but copies or look-alikes of one picture,"
-            f" which had to be parted and flatter the score: {listed(parted)}."
+            f" which had to be parted and flatter the score: {some(parted)}."
         )
     if crowd := copies.shares_backdrop.sum():
         notes.append(
@@ -101,7 +102,7 @@ def make_plan(
         notes.append(f"Left out, as their class is unknown or has one picture: {len(left_out)}.")
     masks, unlearned = only_learned(corpus, strata, masks)
     if unlearned:
-        names = listed(sorted({item.labels[0] for item in unlearned}))
+        names = some(sorted({item.labels[0] for item in unlearned}))
         notes.append(
             f"Not scored, as their class had no training image: {len(unlearned)} ({names})."
         )

@@ -7,7 +7,7 @@ import streamlit as st
 
 from coms_viz.analysis.evaluation.experiment import Experiment
 from coms_viz.analysis.evaluation.results import Result
-from coms_viz.errors import listed
+from coms_viz.data.text import some
 from coms_viz.plots import matrices, scores, style
 from coms_viz.ui import view
 from coms_viz.ui.inputs import columns, context
@@ -46,7 +46,7 @@ def headline(experiment: Experiment, result: Result) -> None:
     )
     notes = list(plan.notes)
     if missed := [name for name, share in result.recall.items() if not share]:
-        notes.insert(0, f"Never recognised: {listed(missed)}.")
+        notes.insert(0, f"Never recognised: {some(missed)}.")
     if notes:
         words.note(" ".join(notes))
 
