@@ -60,7 +60,7 @@ def main() -> None:
     from coms_viz.pipeline.presets import PRESETS
     from coms_viz.plots.markup import TABLE_STYLE
     from coms_viz.ui import jobs, memory
-    from coms_viz.ui.inputs import pairs, presets, sidebar, sources
+    from coms_viz.ui.inputs import context, pairs, presets, sidebar, sources
     from coms_viz.ui.widgets import words
 
     styles = "".join(components.source(path.name) for path in sorted(components.WEB.glob("*.css")))
@@ -70,10 +70,14 @@ def main() -> None:
     _follow_old_address(page)
     if (target := st.session_state.pop("go-to", page.name)) != page.name:
         st.switch_page(_path(target))
+    arriving = page is PAGES[0] and "tab" not in st.session_state and not st.query_params
     _run.active = True
     try:
         with memory.running(st.session_state.setdefault("tab", secrets.token_hex(8))):
             sources.remember_visitor()
+            if arriving and sources.served() and not context.dataset().class_counts:
+                view.App.data.set(context.source())  # so that Image's own address stays on Image
+                st.switch_page(_path("inspect"))
             described = page.reads in ("signatures", "photo")
             pairs.show_faces(
                 presets.adjusted(PRESETS[presets.name()]).extractor if described else None
