@@ -110,3 +110,9 @@ def test_notes_on_the_reading_stand_beside_the_skipped_files(serve, clean_files)
     app = App("classes", compare="signature")
     assert app.at.expander[0].label == "1 file skipped; 1 note on how the files were read"
     assert "The dataset holds metadata.csv" in app.text
+
+
+def test_a_served_folder_with_no_classes_opens_on_its_map(serve):
+    serve({f"{n}.jpg": encode(photo(n)) for n in range(8)})
+    assert "map" in App().charts
+    assert "keypoints" in App(data="served").charts
