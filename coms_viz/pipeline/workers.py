@@ -26,6 +26,7 @@ _ENVIRONMENT = {
     # Otherwise glibc hands every large temporary array back to the system and faults it in again.
     "MALLOC_MMAP_THRESHOLD_": str(2**25),
     "MALLOC_TRIM_THRESHOLD_": str(2**28),
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e9",  # a network that a worker loads late is no leak
 }
 
 
