@@ -9,26 +9,28 @@ from coms_viz.ui.sections import atlas, downloads, findings, queue
 shell.ensure()
 findings.follow_address()
 tabs = {"map": "Map", "review": "Review", "summary": "Summary"}
-tab = shell.heading("Inspect", view.Inspect.findings, tabs)
+with (heading := st.container(horizontal=True, vertical_alignment="center")):
+    tab = shell.heading("Inspect", view.Inspect.findings, tabs)
 review, preset = context.review(), context.preset()
 top, body = st.container(), st.container()  # so that nothing above can move the queue's place
 with top:
     found = inspections.current(review, preset, wait=tab != "review")
     context.report_skipped(found.inspection.corpus.dataset)
     hazards = inspections.hazards(found, review, reviewing=tab == "review")
-    line, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
-    with bar:
-        first = st.container(horizontal=True, vertical_alignment="center")
-        with line if tab == "review" else first:
-            findings.headline(found, review, hazards, invite=tab != "review")
-        columns.chooser(review.dataset)
-        downloads.menu(review, preset)
+    findings.headline(found, review, hazards)
+    if tab == "review":
+        bar = st.container(horizontal=True, vertical_alignment="center")
     findings.explain(hazards)
+with heading:
+    if tab != "review":
+        findings.invite(found, review)
+    columns.chooser(review.dataset)
+    downloads.menu(review, preset)
 with body:
     match tab:
         case "map":
             atlas.dataset_map(found.inspection)
         case "review":
-            queue.review_tab(found, review, first)
+            queue.review_tab(found, review, bar)
         case "summary":
             findings.summary(found.inspection)

@@ -1,6 +1,6 @@
 """Accuracies, class scores and precision-recall curves."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,7 @@ def bars(
         "textposition": "outside",
     }
     low, high = min(*trace["x"], 0), max(*trace["x"], 0)
-    room = 0.16 * (high - low) or 1  # for the numbers
+    room = 0.2 * (high - low) or 1  # for the numbers
     return style.figure(
         [trace | options],
         title,
@@ -66,6 +66,7 @@ def class_bars(
     most: int = 8,
     lowest: bool = False,
     number: str = ".2f",
+    say: Callable[[float], str] | None = None,
 ) -> go.Figure:
     order = np.argsort(values if lowest else -values, kind="stable")[:most]
     shown = [names[index] for index in order]
@@ -76,6 +77,7 @@ def class_bars(
         unit,
         [style.class_colour(name, classes) for name in shown],
         number,
+        **({"texttemplate": list(map(say, values[order]))} if say else {}),
     )
 
 

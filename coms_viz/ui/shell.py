@@ -83,10 +83,17 @@ def main() -> None:
                 presets.adjusted(PRESETS[presets.name()]).extractor if described else None
             )
             of_dataset = page.reads in ("signatures", "dataset")
-            # With only the sample to take photos from, the sidebar would have nothing to offer.
-            if of_dataset or sources.served() or sources.own_uploads() or view.App.data.text:
+            # With only the sample to take photos from, the menu would have nothing to offer.
+            own = sources.own_uploads()
+            others = bool(sources.served() or own or view.App.data.text)
+            with_menu = of_dataset or (page.reads == "photo" and others)
+            if with_menu or own:
                 with st.sidebar:
-                    sidebar.draw(of_dataset=of_dataset, with_preset=page.reads == "signatures")
+                    sidebar.draw(
+                        with_menu=with_menu,
+                        of_dataset=of_dataset,
+                        with_preset=page.reads == "signatures",
+                    )
             current.run()
     except jobs.Waiting:
         pass
@@ -112,7 +119,7 @@ def ensure() -> None:
 
 def heading(title: str, tab: Text, tabs: Mapping[str, str]) -> str:
     """A page's title with its tabs beside it. Returns the open tab."""
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium", key="heading"):
         st.title(title, anchor=False, width="content")
         return controls.tabs(tab, tabs)
 

@@ -46,7 +46,7 @@ def test_a_dataset_is_cleaned_by_keys_and_a_kill_loses_nothing(browser, tmp_path
     root = write_folder(tmp_path / "set", files)
     command, local = ["coms_viz", "app", str(root), "--port"], {"COMS_VIZ_VISITORS": ""}
     with serving(command, tmp_path, **local) as server:
-        me = Visitor(browser, server.url).open("inspect").click("Review them")
+        me = Visitor(browser, server.url).open("inspect").click("Review the findings")
         first = on_screen(me)
         assert first == ("copies", ["test/city/ci0.jpg", "train/city/leak.jpg"])
         me.page.keyboard.type("12a")  # the wrong one is kept

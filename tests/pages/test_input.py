@@ -28,7 +28,7 @@ def test_several_photos_are_uploaded_and_the_bad_one_is_named():
     [("image", "Upload photo"), ("search", "Upload query"), ("learn", "Upload photo")],
 )
 def test_an_unusable_photo_gets_a_plain_message(page, label, data, cause, small):
-    assert cause in App(page).upload(label, {"a.png": data}).warnings
+    assert cause in App(page, lesson=1).upload(label, {"a.png": data}).warnings
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -17,11 +17,12 @@ from coms_viz.ui.widgets import controls, words
 _Files = list[tuple[str, bytes]]
 
 
-def draw(*, of_dataset: bool, with_preset: bool) -> None:
+def draw(*, with_menu: bool, of_dataset: bool, with_preset: bool) -> None:
     """A page that only takes a photo from the dataset needs neither its labels nor its preset."""
     own = sources.own_uploads()
     reviews.hold(None)
-    _dataset(own)
+    if with_menu:
+        _dataset(own)
     if of_dataset:
         _ways_to_add()
         labels.panel(context.source(), own)

@@ -69,9 +69,9 @@ def side_by_side(classes: Classes) -> None:
         labels = order[controls.page_of("classes", count, most, (classes.names, order))]
         words.note(
             f"{len(labels)} of {count:,} classes. " * (count > most)
-            + "Each surface is a class's copula: high where the two values go together."
-            + f" Averaged over up to {classes.sampled} images a class." * bool(classes.sampled)
-            + " Drag one to turn them all."
+            + "A surface is high where the two values go together."
+            + f" Each rests on up to {classes.sampled} images." * bool(classes.sampled)
+            + " Drag to turn them."
         )
     with canvas:
         narrow = components.narrow()

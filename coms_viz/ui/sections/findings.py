@@ -29,7 +29,7 @@ def follow_address() -> None:
         view.Inspect.kind.set(kind)
 
 
-def headline(found: Found, review: Review, hazards: Sequence[Hazard], *, invite: bool) -> None:
+def headline(found: Found, review: Review, hazards: Sequence[Hazard]) -> None:
     inspection, dataset = found.inspection, review.dataset
     standing = found.standing(review.outcome)
     failed = {entry.path for entry in inspection.corpus.dataset.skipped}
@@ -46,9 +46,12 @@ def headline(found: Found, review: Review, hazards: Sequence[Hazard], *, invite:
         f"{images}{classes}: {wrong or nothing}."
         + " The labels could not be checked." * bool(unchecked)
     )
-    unnamed = is_from_nothing(review) and len(dataset.class_counts) < 2
-    if invite and (unnamed or any(question.fault for question in standing)):
-        title = "Name its classes" if unnamed else "Review them"
+
+
+def invite(found: Found, review: Review) -> None:
+    unnamed = is_from_nothing(review) and len(review.dataset.class_counts) < 2
+    if unnamed or any(question.fault for question in found.standing(review.outcome)):
+        title = "Name its classes" if unnamed else "Review the findings"
         st.button(title, type="primary", on_click=_open_queue)
 
 
@@ -57,7 +60,14 @@ def explain(hazards: Sequence[Hazard]) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             words.note(hazard.text)
             key = f"hazard-{hazard.kind}-{hazard.column}"
-            st.button("Compare them", key, on_click=show_groups, args=(hazard.column,))
+            st.button(
+                "Compare them",
+                key,
+                type="tertiary",
+                icon=":material/arrow_forward:",
+                on_click=show_groups,
+                args=(hazard.column,),
+            )
 
 
 def _open_queue() -> None:

@@ -66,6 +66,7 @@ def why(experiment: Experiment, setup: Setup) -> None:
             "probability",
             most=6,
             number=".0%",
+            say=words.chance,
         )
         caption = "Of pictures given 80%, about 80% are right. Large classes get no head start."
         charts.chart(figure, "class-scores", 230, caption)

@@ -1,12 +1,10 @@
 // All that relies on the inner workings of Streamlit's page. It runs once, and loads plotly.js
 // early, so that the browser reads it while Python is at work.
 
-const running = () => /running|rerunRequested/.test(document.querySelector("[data-testid=stApp]").dataset.testScriptState);
-
 // A run makes each download anew. One that is clicked meanwhile would fail, or be of the view before.
 function downloadAfterTheRun(event) {
   const holder = event.target.closest?.("[data-testid=stDownloadButton]")?.closest("[class*=st-key-]");
-  const unsettled = () => running() || Date.now() - (shared.serial ?? 0) < 150;
+  const unsettled = () => shared.running() || Date.now() - (shared.serial ?? 0) < 150;
   if (!holder || !unsettled()) return;
   event.stopImmediatePropagation();
   const key = [...holder.classList].find((name) => name.startsWith("st-key-"));
@@ -42,14 +40,9 @@ export default function (component) {
   const tellWidth = () => innerWidth < 700 !== data.narrow && channel(component)(innerWidth < 700);
   (window.onresize = tellWidth)();
   shared.plotly ??= new Promise((onload, onerror) => {
-    shared.running = running;
-    shared.scrolled = () => document.querySelector("[data-testid=stMain]").scrollTop;
     addEventListener("keydown", tabIntoPopover, true);
     addEventListener("click", downloadAfterTheRun, true);
     oneEntryForEachGesture();
-    // Streamlit's own script lies in static/js, under whatever path the app is reached by.
-    const script = document.querySelector("script[src*='static/js/']").src;
-    shared.address = (path) => new URL(`../../${path}`, script).href;
     const src = shared.address(data.plotly);
     document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
   });

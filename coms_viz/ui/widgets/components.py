@@ -65,7 +65,7 @@ def _component(kind: str) -> Callable[..., Any]:
     known = _registered.setdefault(internals.server(), {})
     if kind not in known:
         parts = (f"{kind}/{path.name}" for path in sorted((WEB / kind).glob("*.js")))
-        script = "".join(map(source, ("events.js", *parts, f"{kind}.js")))
+        script = "".join(map(source, ("events.js", "internals.shared.js", *parts, f"{kind}.js")))
         known[kind] = st.components.v2.component(
             f"coms_{kind}",
             html=_MARKUP.get(kind),

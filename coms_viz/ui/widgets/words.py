@@ -66,7 +66,7 @@ def download(label: str, name: str, make: Callable[[], bytes | str]) -> None:
 def table(rows: Sequence[Row], name: str, height: int = 420) -> None:
     st.html(
         '<div class="coms-table" tabindex="0"'
-        f' style="max-height:{height}px">{markup.table(rows[:_MOST_ROWS])}</div>'
+        f' style="--height:{height}">{markup.table(rows[:_MOST_ROWS])}</div>'
     )
     more = f" (all {len(rows):,} rows)" if len(rows) > _MOST_ROWS else ""
     download(f"CSV{more}", f"{name}.csv", lambda: to_csv(rows))
