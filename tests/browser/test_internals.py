@@ -3,16 +3,19 @@
 import re
 import urllib.request
 
-from coms_viz.ui.widgets.components import source
+from coms_viz.ui.widgets.components import WEB, source
 from tests.pictures import encode, photo
 
 
 def test_every_inner_part_that_is_named_exists(arrive):
     me = arrive("learn?lesson=lab").click("Parameters")
     seen = "[...document.querySelectorAll('[data-testid]')].map(node => node.dataset.testid)"
-    found = {*me.page.evaluate(seen), *me.open("learn").page.evaluate(seen)}
+    found = {*me.page.evaluate(seen), *me.open("search").page.evaluate(seen)}
+    found |= {*me.open("learn").page.evaluate(seen)}
     named = set(
-        re.findall(r'data-testid="?(\w+)', source("internals.css") + source("internals.js"))
+        re.findall(
+            r'data-testid="?(\w+)', "".join(source(path.name) for path in WEB.glob("internals.*"))
+        )
     )
     assert len(named) > 10
     assert named <= found

@@ -29,7 +29,7 @@ def tau_of(sample):
 @pytest.mark.parametrize(
     ("link", "chart", "other", "area", "empty"),
     [
-        ("", "normal", "keypoints", (0, 3, 0, 3), (3.3, 3.3)),
+        ("", "normal", "keypoints", (0, 3, 0, 3), (-3, 3)),
         ("learn?lesson=1", "lesson-photo", "lesson-cloud", (0.1, 0.9, 0.3, 0.9), (0.02, 0.03)),
         ("inspect?thumbnails=0", "map", "map", (0, 0.6, 0, 1), (1.045, 1.045)),
     ],
@@ -71,7 +71,7 @@ def test_one_page_s_choices_leave_another_alone(arrive):
     me = (
         arrive("learn?lesson=1&patches=1")
         .click("8 Signature", "tab")
-        .click("COMS being built", "radio")
+        .click("A signature being built", "radio")
     )
     assert shown_value(me, "patches") == 500
     me.click("Lab", "tab").click("New sample")
@@ -149,3 +149,19 @@ def test_an_old_address_leads_to_its_view_among_the_papers(arrive):
     assert ("/papers" in me.page.url, me.query["seed"]) == (True, "2")
     assert me.chart("weight-curve").is_visible()
     assert me.go("Classify").chart("confusion").is_visible()
+
+
+def test_a_lasso_outlives_a_redraw_in_the_middle_of_it(arrive):
+    me = arrive("learn?lesson=1")
+    area = left, right, low, high = 0.1, 0.9, 0.3, 0.9
+    whole = me.lasso("lesson-photo", *area).selected("lesson-cloud")
+    me.page.mouse.dblclick(*me.spot("lesson-photo", 0.02, 0.03))
+    assert me.wait().selected("lesson-cloud") == []
+    me.page.mouse.move(*me.spot("lesson-photo", left, low))
+    me.page.mouse.down()
+    for corner in ((right, low), (right, high), (left, high), (left, low)):
+        me.page.mouse.move(*me.spot("lesson-photo", *corner), steps=3)
+        me.page.evaluate("comsViz.charts.forEach(chart => chart.redraw())")
+        me.page.wait_for_timeout(200)
+    me.page.mouse.up()
+    assert me.wait().selected("lesson-cloud") == whole != []

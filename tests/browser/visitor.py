@@ -38,9 +38,9 @@ class Visitor:
         return self.page.locator("body").inner_text()
 
     def go(self, title):
-        if "," in title:  # one of the papers
+        if paper := "," in title:
             self.page.get_by_text("Papers", exact=True).first.click()
-        self.page.get_by_role("link", name=title, exact=True).click()
+        self.page.get_by_role("menuitem" if paper else "link", name=title, exact=True).click()
         return self.wait()
 
     def click(self, name, role="button"):

@@ -73,6 +73,7 @@ class Chart {
   constructor() {
     this.node = Object.assign(document.createElement("div"), { className: "coms-chart", role: "figure" });
     this.node.onkeydown = (event) => this.turn(event);
+    this.node.addEventListener("pointerdown", () => this.scenes.length || this.hold(), true);
     this.watchers = [
       new IntersectionObserver((entries) => {
         this.visible = entries.at(-1).isIntersecting;
@@ -99,6 +100,20 @@ class Chart {
     let height = innerWidth < 700 && !this.data.tall ? Math.min(this.data.height, 1.15 * width) : this.data.height * room;
     if (layout.images && layout.yaxis?.scaleratio) height = Math.min(height, width * layout.yaxis.scaleratio + layout.margin.t * this.scale);
     this.node.style.height = this.full ? "" : `${Math.round(height)}px`;
+  }
+
+  // A redraw would wipe out a lasso that is being drawn, so it waits for the release.
+  hold() {
+    const over = new AbortController();
+    const release = () => {
+      over.abort();
+      setTimeout(() => {
+        this.held = false;
+        if (!this.drawn && this.parent) shared.schedule(this);
+      });
+    };
+    this.held = true;
+    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, release, { capture: true, signal: over.signal });
   }
 
   toggleFull() {
@@ -196,6 +211,7 @@ class Chart {
     if (state === this.drawn) return this.announce();
     this.drawn = state;
     const { traces, layout: full } = await this.compose(...size, this.scale);
+    if (this.held) return (this.drawn = null);
     const first = !this.node.data;
     if (first && this.scenes.length > 1) {
       await this.react(traces.filter((trace) => !trace.scene), full); // something to read meanwhile
