@@ -73,7 +73,7 @@ class Chart {
   constructor() {
     this.node = Object.assign(document.createElement("div"), { className: "coms-chart", role: "figure" });
     this.node.onkeydown = (event) => this.turn(event);
-    this.node.addEventListener("pointerdown", () => this.scenes.length || this.hold(), true);
+    this.node.addEventListener("pointerdown", (event) => this.scenes.length || this.hold(event), true);
     this.watchers = [
       new IntersectionObserver((entries) => {
         this.visible = entries.at(-1).isIntersecting;
@@ -103,16 +103,17 @@ class Chart {
   }
 
   // A redraw would wipe out a lasso that is being drawn, so it waits for the release.
-  hold() {
+  hold(pressed) {
     const over = new AbortController();
-    const release = () => {
+    const release = ({ timeStamp, x, y }) => {
+      const clicked = timeStamp - pressed.timeStamp < 300 && Math.hypot(x - pressed.x, y - pressed.y) < 4;
       over.abort();
       setTimeout(() => {
-        this.held = false;
+        if (this.held === over) this.held = false;
         if (!this.drawn && this.parent) shared.schedule(this);
-      });
+      }, clicked ? 0 : 200); // Plotly reports a lasso up to 100 ms later
     };
-    this.held = true;
+    this.held = over;
     for (const end of ["pointerup", "pointercancel"]) addEventListener(end, release, { capture: true, signal: over.signal });
   }
 
@@ -257,6 +258,7 @@ class Chart {
     });
     this.node.on("plotly_selected", (event) => {
       if (!event?.range && !event?.lassoPoints) return;
+      this.held = false;
       const points = event.points.filter((point) => point.data.meta === "linked");
       if (this.data.link) choose(points.length ? points.map((point) => point.pointIndex) : null);
       else if (event.range) report({ box: [...event.range.x, ...event.range.y] });
