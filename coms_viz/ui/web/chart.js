@@ -257,7 +257,7 @@ class Chart {
       else choose([point.pointIndex]);
     });
     this.node.on("plotly_selected", (event) => {
-      if (!event?.range && !event?.lassoPoints) return;
+      if (!event?.range && !event?.lassoPoints && !event?.selections?.length) return;
       this.held = false;
       const points = event.points.filter((point) => point.data.meta === "linked");
       if (this.data.link) choose(points.length ? points.map((point) => point.pointIndex) : null);
