@@ -30,6 +30,14 @@ def test_every_kind_of_copy_is_grouped_behind_its_original(tmp_path):
             assert [f"{number}", f"{number}-copy"] in groups
 
 
+def test_a_blank_corner_leaves_a_copy_but_the_same_mark_elsewhere_does_not(tmp_path):
+    pictures = {name: photo(2, (320, 240)).copy() for name in ("whole", "corner", "marked")}
+    pictures["corner"][:8, :8] = pictures["marked"][30:38, 60:68] = 0
+    corpus = corpus_with(tmp_path, pictures)
+    groups = names(corpus, find_copies(corpus).duplicates)
+    assert list(map(sorted, groups)) == [["corner", "whole"]]
+
+
 def test_overlapping_views_do_not_chain_into_copies(tmp_path):
     wide = photo(2, (480, 200))
     corpus = corpus_with(tmp_path, {f"{x}": wide[:, x : x + 260] for x in range(0, 220, 40)})

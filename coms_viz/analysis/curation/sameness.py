@@ -11,6 +11,7 @@ _SAME_PICTURE, _NOISY_PICTURE = 0.85, 0.75  # least likenesses; the lower leaves
 _ALIGNED_AT, _JUDGED_AT = (128**2, 320**2), 256**2  # areas in pixels
 _MOST_BEYOND = 0.03  # the share of a copy that the kept picture may lack
 _EDGE_SLACK = 0.04, 0.13  # the share of an edge that may differ: at one size, and once resized
+_SPECK = 0.003  # of the area
 _MOST_CHROMA = 30  # levels of 255
 _SIMPLE = 10  # the longest outline of a symbol, in multiples of its side
 
@@ -51,6 +52,7 @@ def _compare(copy: Pixels, kept: Pixels, warp: Matrix, slack: float) -> float:
     shown = content(grey)
     if overlap.mean() < 0.25 or (shown & ~reached).sum() > _MOST_BEYOND * shown.sum():
         return 0.0
+    overlap = overlap & ~(_blank_corners(grey) | _blank_corners(moved_grey))
     area = min(grey.size / 2, _JUDGED_AT)
     a, b, inside = (
         images.to_area(v, area, least=16) for v in (grey, moved_grey, overlap.astype(np.uint8))
@@ -62,6 +64,18 @@ def _compare(copy: Pixels, kept: Pixels, warp: Matrix, slack: float) -> float:
     limit = 1.2 if likeness >= _SAME_PICTURE else 0.7
     pairs = ((grey, moved_grey), (moved_grey, grey))
     return likeness if any(_worst_spot(*pair, overlap, slack) < limit for pair in pairs) else 0.0
+
+
+def _blank_corners(grey: Array) -> Mask:
+    """A speck of black in the very corner is missing data, not another subject."""
+    corners = np.ix_([0, -1], [0, -1])
+    if grey[corners].all():
+        return np.zeros(grey.shape, bool)
+    _, parts, stats, _ = cv2.connectedComponentsWithStats((grey == 0).astype(np.uint8))
+    specks = [
+        n for n in parts[corners].flat if n and stats[n, cv2.CC_STAT_AREA] < _SPECK * grey.size
+    ]
+    return cv2.dilate(np.isin(parts, specks).astype(np.uint8), np.ones((9, 9), np.uint8)) > 0
 
 
 def _trimmed(warp: Matrix) -> bool:
