@@ -119,7 +119,7 @@ def controls(me):
     yield "Image: a dimension", "", lambda: pick(me, "Second dimension", 2)
     yield "Image: the keypoint count", "", lambda: keypoints(me)
     yield "Classes: a dimension in Figure 1", "classes", lambda: pick(me, "Second dimension", 2)
-    yield "Classify: a confusion cell", "classify", lambda: pick(me, "Taken for")
+    yield "Classify: a confusion cell", "classify?true=coast", lambda: pick(me, "Taken for")
     yield (
         "Inspect: the map's colours",
         "inspect",

@@ -165,3 +165,10 @@ def test_a_lasso_outlives_a_redraw_in_the_middle_of_it(arrive):
         me.page.wait_for_timeout(200)
     me.page.mouse.up()
     assert me.wait().selected("lesson-cloud") == whole != []
+
+
+def test_a_redraw_keeps_the_surfaces_webgl_contexts(arrive):
+    me = arrive("learn?lesson=5")
+    me.read("gaussian-pdf", "(chart.querySelector('canvas').dataset.first = 'yes')")
+    drag_slider(me, "rho", 0.2)
+    assert me.wait().chart("gaussian-pdf").locator("canvas[data-first]").count() == 1

@@ -227,13 +227,17 @@ class Chart {
     const zoom = layout.xaxis?.fixedrange === false ? ["pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d"] : [];
     const tools = zoom.length && layout.dragmode === "lasso" ? ["lasso2d", ...zoom] : zoom;
     const enlarge = { name: "full", title: "Full screen", icon: EXPAND, click: () => this.toggleFull() };
+    // Plotly rebuilds the whole chart, WebGL and all, when its buttons are new objects.
+    this.buttons ??= new Map();
+    const same = (button) => this.buttons.get(button.name) ?? this.buttons.set(button.name, button).get(button.name);
+    const buttons = [...(shared.extras?.buttons(this) ?? []), enlarge].map(same);
     await Plotly.react(this.node, traces, structuredClone(layout), {
       showSendToCloud: false,
       displaylogo: false,
       showTips: false,
       scrollZoom: Boolean(layout.meta?.rows),
       displayModeBar: TOUCH.matches || "hover",
-      modeBarButtons: [[...tools, ...(shared.extras?.buttons(this) ?? ["toImage"]), enlarge]],
+      modeBarButtons: [[...tools, ...(shared.extras ? [] : ["toImage"]), ...buttons]],
       toImageButtonOptions: { filename: this.data.name, scale: 3 },
     });
     this.announce();
