@@ -84,10 +84,10 @@ def main() -> None:
             )
             of_dataset = page.reads in ("signatures", "dataset")
             # With only the sample to take photos from, the menu would have nothing to offer.
-            own = sources.own_uploads()
-            others = bool(sources.served() or own or view.App.data.text)
+            uploaded = sources.own_uploads()
+            others = bool(sources.served() or uploaded or view.App.data.text)
             with_menu = of_dataset or (page.reads == "photo" and others)
-            if with_menu or own:
+            if with_menu or uploaded:
                 with st.sidebar:
                     sidebar.draw(
                         with_menu=with_menu,
