@@ -4,7 +4,7 @@ import re
 import urllib.request
 
 from coms_viz.ui.widgets.components import WEB, source
-from tests.pictures import encode, photo
+from tests.pictures import encode, photo, write_folder
 
 
 def test_every_inner_part_that_is_named_exists(arrive):
@@ -35,3 +35,15 @@ def test_streamlit_keeps_no_bytes_of_an_upload(arrive, server):
     assert "mine.jpg" in me.query["photo"]
     assert "cache_memory_bytes" in metrics
     assert not re.search(r'UploadedFileManager".*} [1-9]', metrics)
+
+
+def test_a_dropped_folder_keeps_its_classes(arrive, tmp_path, clean_files):
+    me, folder = arrive(""), write_folder(tmp_path / "set", clean_files)
+    box = me.page.locator(".st-key-drop-zone").bounding_box()
+    place = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+    data = {"items": [], "files": [str(folder)], "dragOperationsMask": 1}
+    session = me.page.context.new_cdp_session(me.page)
+    for step in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": step, "data": data, **place})
+    me.page.wait_for_url(re.compile("/(classes|inspect)"), timeout=60_000)
+    assert "15 images in 3 classes" in me.wait().go("Inspect").text

@@ -35,6 +35,16 @@ function oneEntryForEachGesture() {
   };
 }
 
+// Streamlit names a file by webkitRelativePath, which a dropped folder's files lack. Its drop zone knows their paths.
+function keepDroppedPaths() {
+  const { get } = Object.getOwnPropertyDescriptor(File.prototype, "webkitRelativePath");
+  Object.defineProperty(File.prototype, "webkitRelativePath", {
+    get() {
+      return get.call(this) || (this.path?.match(/^\/(.+\/.+)/)?.[1] ?? "");
+    },
+  });
+}
+
 export default function (component) {
   const { data } = component;
   const tellWidth = () => innerWidth < 700 !== data.narrow && channel(component)(innerWidth < 700);
@@ -43,6 +53,7 @@ export default function (component) {
     addEventListener("keydown", tabIntoPopover, true);
     addEventListener("click", downloadAfterTheRun, true);
     oneEntryForEachGesture();
+    keepDroppedPaths();
     const src = shared.address(data.plotly);
     document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
   });
