@@ -1,7 +1,7 @@
 """What is in a dataset and what is wrong with it, as ranked findings with their evidence."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -232,10 +232,6 @@ def inspect(
     found = Cache(corpus.dataset).remember(question, judge)
     facts = picture_facts(dataset, progress)
     return Inspection(dataset, corpus, copies, facts, min_probability, **found)
-
-
-def finding_rows(findings: Iterable[Finding]) -> list[Row]:
-    return [row for f in findings for row in item_rows(f.item, **f.details, evidence=f.evidence)]
 
 
 def _ranked(values: Vector, chosen: Mask) -> Indices:
