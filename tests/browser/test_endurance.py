@@ -53,11 +53,13 @@ def test_stopping_the_app_in_the_middle_of_a_job_is_quiet(browser, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads memory from /proc.")
-def test_300_random_actions_bring_no_traceback_and_no_steady_growth(browser, tmp_path, clean_files):
-    with serving(["coms_viz", "app", "--port"], tmp_path) as server:
+def test_500_random_actions_bring_no_traceback_and_no_steady_growth(browser, tmp_path, clean_files):
+    with serving(["coms_viz", "app", "--port"], tmp_path, COMS_VIZ_MEMORY_GB="0.05") as server:
         me = Visitor(browser, server.url).open("").upload("photo", {"set.zip": zipped(clean_files)})
+        for title in ("Classify", "Inspect", "Table", "COMS, 2013", "Objects, 2002", "Image"):
+            me.go(title)  # a page's late imports are no leak
         chance, memory, pages = random.Random(0), [], set()
-        for action in range(300):
+        for action in range(500):
             if place := me.page.evaluate(PICK, [CONTROLS, chance.random()]):
                 x, y, is_chart = place
                 me.page.mouse.move(x, y)
@@ -75,7 +77,7 @@ def test_300_random_actions_bring_no_traceback_and_no_steady_growth(browser, tmp
             pages.add(urlsplit(me.page.url).path)
         me.wait().page.context.close()
     assert (me.errors, me.outside) == ([], [])
-    assert len(pages) >= 5
+    assert len(pages) >= 7
     assert "Traceback" not in server.log.read_text()
-    # Imports and bounded caches fill early; the last part must add little.
-    assert median(memory[-50:]) - median(memory[175:225]) < 100
+    # Imports and bounded caches fill early; the last third must add little.
+    assert median(memory[-50:]) - median(memory[300:350]) < 100
