@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from coms_viz.data.dataset import Dataset, Skipped
 from coms_viz.data.exports import Row, column_names
@@ -115,13 +115,21 @@ def check_target(path: Path, *inputs: Path | str | None) -> None:
 
 
 def write(path: Path, content: bytes) -> None:
+    with writing(path) as stream:
+        stream.write(content)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[IO[bytes]]:
     """An interrupted write leaves the old file whole."""
     if path.exists() and not path.is_file():  # a device or a pipe
-        path.write_bytes(content)
+        with path.open("wb") as stream:
+            yield stream
         return
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        partial.write_bytes(content)
+        with partial.open("wb") as stream:
+            yield stream
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

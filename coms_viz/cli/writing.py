@@ -14,13 +14,14 @@ def signatures(
     as_json: AsJson = False,
 ) -> None:
     """Write every image's COMS signature to a .npz file."""
-    from coms_viz.pipeline.export import signatures_file
+    from coms_viz.pipeline.export import write_signatures
 
     output.check_target(target, dataset, labels)
     presets = options.presets_named(preset)
     with output.reporting() as progress:
         corpus = options.load_corpus(dataset, labels, presets, progress)
-    output.write(target, signatures_file(corpus, presets))
+    with output.writing(target) as stream:
+        write_signatures(corpus, presets, stream)
     output.finish(
         corpus.dataset, as_json, {"images": len(corpus), "size": corpus.vectors.shape[1]}, {}
     )

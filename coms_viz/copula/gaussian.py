@@ -25,7 +25,8 @@ def standardise(covariance: Matrix) -> tuple[Matrix, Vector]:
 
 def correlation(scores: Matrix) -> Matrix:
     """The (k, k) correlation of the columns of an (m, k) array of normal scores."""
-    mean = scores.mean(axis=0)  # of the order of 1, so subtracting it afterwards is safe
+    # The mean is of the order of 1, so subtracting it afterwards is safe.
+    mean = np.ones(len(scores), scores.dtype) @ scores / len(scores)
     return standardise(scores.T @ scores / len(scores) - np.outer(mean, mean))[0]
 
 

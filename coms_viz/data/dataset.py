@@ -223,7 +223,9 @@ def from_files(name: str, files: Sequence[File]) -> Dataset:
     images_named = (file.path for file in files if kinds.named_as_image(file.path))
     stems = {path.rpartition("/")[2].rpartition(".")[0] for path in images_named}
     changes = [file for file in files if _lists_changes(file)]
-    found = [(file, *kinds.kind_of(file, stems)) for file in files if file not in changes]
+    found = [
+        (file, *kinds.kind_of(file, stems)) for file in files if not changes or file not in changes
+    ]
     skipped = tuple(Skipped(file.path, reason) for file, _, reason in found if reason)
     pictures = [(file, kind) for file, kind, _ in found if kind in _PICTURES]
     if all(kind == "picture" for _, kind in pictures):

@@ -25,6 +25,8 @@ ZIP_ERRORS = (
     *(EOFError, NotImplementedError),
 )
 _CLOCK_TICK_NS = 2 * 10**9  # the coarsest timestamps in common use (FAT)
+_DIGITS = re.compile("([0-9]+)")
+_UNCLEAN = re.compile(r"\\|/[./]")
 _LOCAL_HEADER = struct.Struct("<4s22xHH")  # its mark, and the lengths of the two fields after it
 
 
@@ -64,7 +66,7 @@ class File:
     def digest(self) -> str:
         digest = hashlib.sha256()
         with self.open() as stream:
-            while block := stream.read(2**20):
+            while block := stream.read(2**18):
                 digest.update(block)
         return digest.hexdigest()
 
@@ -122,14 +124,17 @@ def distinct(path: str, taken: set[str]) -> str:
     return path
 
 
-def natural_key(text: str) -> tuple[list[str], str]:
-    """Sorts view_5 before view_10."""
-    padded = re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), text.casefold())
-    return padded.split("/"), text
+def natural_key(text: str) -> str:
+    """Sorts view_5 before view_10, and a folder's files together."""
+    parts = _DIGITS.split(text.casefold().replace("/", "\1"))
+    parts[1::2] = [digits.zfill(20) for digits in parts[1::2]]
+    return f"{''.join(parts)}\0{text}"
 
 
 def clean_path(name: str) -> str:
     """One spelling for a path from any system: composed accents, "/" and no way upward."""
+    if name.isascii() and not _UNCLEAN.search(f"/{name}/"):
+        return name
     if not name.isascii():  # a byte that is no letter becomes %E9, so that names stay distinct
         name = re.sub("[\ud800-\udfff]", lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", name)
     parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")

@@ -30,8 +30,10 @@ class Layout:
     """Each folder's class and side. Folders that all files share tell nothing."""
 
     def __init__(self, paths: Iterable[str]) -> None:
-        counts = Counter(map(_folder_of, paths))
+        written = Counter([path.rpartition("/")[0] for path in paths])
+        counts = {_folder_of(f"{name}/" if name else ""): n for name, n in written.items()}
         self._placed = _sides(counts)
+        self._side_of = {"/".join(folder): side for folder, (_, side) in self._placed.items()}
         shared = shared_start({rest for rest, _ in self._placed.values()})
         self._below = {folder: rest[shared:] for folder, (rest, _) in self._placed.items()}
         self._counts: Counter[_Folder] = Counter()
@@ -41,7 +43,7 @@ class Layout:
         self._usual = _class_names(self._counts.keys() - self._strays)
 
     def side(self, path: str) -> Side | None:
-        return self._placed[_folder_of(path)][1]
+        return self._side_of[path.rpartition("/")[0]]
 
     def labels(self, paths: Iterable[str], level: int | None = None) -> list[tuple[str, ...]]:
         """At `level` 1, the outermost folders that differ are the classes."""

@@ -34,13 +34,13 @@ _NOTE_NAME = re.compile(r"(read_?me|licen[cs]e|copying|notes?|citation|changelog
 
 def kind_of(file: File, stems: Container[str] = ()) -> tuple[Kind, str]:
     """Its kind, and the reason to skip it if there is one. `stems` are those of the images."""
-    name = file.path.rpartition("/")[2]
-    stem, suffix = os.path.splitext(name)
-    known = _BY_SUFFIX.get(suffix := suffix.lower())
+    known = _BY_SUFFIX.get(_suffix(file.path))
     if file.fault:
         return "picture" if known and known[0] == "image" else "other", file.fault
     if known:
         return known
+    name = file.path.rpartition("/")[2]
+    stem, suffix = os.path.splitext(name)[0], _suffix(name)
     named_as_video = suffix[1:] in _VIDEOS.split()
     try:
         head = file.head(1024)
@@ -64,7 +64,13 @@ def kind_of(file: File, stems: Container[str] = ()) -> tuple[Kind, str]:
 
 
 def named_as_image(path: str) -> bool:
-    return _BY_SUFFIX.get(os.path.splitext(path)[1].lower(), ("",))[0] == "image"
+    return _BY_SUFFIX.get(_suffix(path), ("",))[0] == "image"
+
+
+def _suffix(path: str) -> str:
+    """As `splitext` gives it, in lower case, at a third of the cost."""
+    stem, dot, ending = path.rpartition("/")[2].rpartition(".")
+    return dot + ending.lower() if stem else ""
 
 
 def mentions_picture(text: str) -> bool:

@@ -1,6 +1,7 @@
 """RootSIFT on a staggered grid at several scales, from filters run once over the whole image."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import ClassVar
 
 import cv2
@@ -74,13 +75,17 @@ def _halve(image: Array) -> Array:
     return cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
 
 
+def _positive(image: Array) -> Array:
+    """In place. It is several times as fast as NumPy's maximum with a scalar."""
+    return cv2.threshold(image, 0, 0, cv2.THRESH_TOZERO, image)[1]
+
+
 def _cells(image: Array) -> Array:
     """(8, h / 2, w / 2): gradient strength in each direction, pooled over cells of four pixels."""
     gx, gy = cv2.Sobel(image, -1, 1, 0, ksize=1), cv2.Sobel(image, -1, 0, 1, ksize=1)
     across, down = np.abs(gx), np.abs(gy)
     # A gradient is the sum of its parts along the nearest axis and the nearest diagonal,
     # which shares it between two directions with no angle computed.
-    zero = np.float32(0)
     parts = (
         gx - down,
         np.minimum(gx, gy),
@@ -92,15 +97,13 @@ def _cells(image: Array) -> Array:
         np.minimum(gx, -gy),
     )
     cells = np.stack(
-        [
-            cv2.sepFilter2D(_halve(np.maximum(part, zero, out=part)), -1, _TRIANGLE, _TRIANGLE)
-            for part in parts
-        ]
+        [cv2.sepFilter2D(_halve(_positive(part)), -1, _TRIANGLE, _TRIANGLE) for part in parts]
     )
     cells[1::2] *= np.float32(np.sqrt(2))
     return cells
 
 
+@lru_cache(maxsize=64)
 def _grid(shape: tuple[int, ...], stride: int) -> tuple[Indices, Indices]:
     """Patches' corners, on the black squares of a chessboard. The white ones would add nothing."""
     down, across = (np.arange((side - _SPAN) // stride + 1) for side in shape)
@@ -123,13 +126,15 @@ def _colours(lab: Pixels, x: Vector, y: Vector, reach: int) -> Matrix:
     rows, columns = (y * len(lab)).astype(int), (x * lab.shape[1]).astype(int)
     # Whole numbers keep equal values exactly equal, so ranks see no rounding noise.
     smooth = cv2.GaussianBlur(lab, (2 * reach + 1,) * 2, 0)
-    own, above, below = (
-        smooth[np.clip(rows + shift, 0, len(lab) - 1), columns].T.astype(np.float32)
-        for shift in (0, -reach, reach)
-    )
+    shifted = (rows + np.array([[0], [-reach], [reach]])).clip(0, len(lab) - 1)
+    places = shifted * lab.shape[1] + columns
+    own, above, below = smooth.reshape(-1, 3).take(places, 0).astype(np.float32).swapaxes(1, 2)
     side = 4 * reach + 1
     sums, squares = (
-        total(lab, cv2.CV_64F, (side, side), normalize=False)[rows, columns, 1:].T
+        total(lab, cv2.CV_64F, (side, side), normalize=False)
+        .reshape(-1, 3)
+        .take(places[0], 0)
+        .T[1:]
         for total in (cv2.boxFilter, cv2.sqrBoxFilter)
     )
     spread = np.sqrt(side**2 * squares - sums**2) / side**2

@@ -59,6 +59,6 @@ def _focus(smooth: Array) -> tuple[float, float]:
     slopes = np.c_[_COS, _SIN] @ np.stack([x, y])
     curvatures = np.c_[_COS**2, _COS * _SIN / 2, _SIN**2] @ np.stack([xx, xy, yy])
     # Fourth powers let the strongest edges decide, so a blurred background does not count.
-    slope, curvature = (np.einsum("ij,ij->i", v, v) for v in (slopes**2, curvatures**2))
+    slope, curvature = (np.vecdot(np.square(v, out=v), v) for v in (slopes, curvatures))
     ratios = (curvature / (slope + 1e-6)) ** 0.25
     return (curvature.sum() / (slope.sum() + 1e-6)) ** 0.25, ratios.min()

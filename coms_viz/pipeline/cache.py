@@ -111,7 +111,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     try:
         # Checksums catch what a power cut may damage, so writes need not wait for the disk.
         database.executescript(
-            "PRAGMA synchronous = OFF;"
+            "PRAGMA synchronous = OFF; PRAGMA page_size = 16384;"
             "CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB,"
             " checksum INTEGER)"
         )

@@ -20,6 +20,7 @@ from coms_viz.pipeline.presets import Preset
 from coms_viz.pipeline.products import STORED, Encoding, Facts, Sample, Small, Thumbnail
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures.encoder import Part
+from coms_viz.signatures.rows import Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,10 @@ class Corpus:
     def key(self) -> bytes:
         """Names the signatures, whatever their labels."""
         return self.matrix.key
+
+    def signatures(self, rows: Indices | None = None) -> Rows:
+        """Those of some rows, or of all, to be read block by block."""
+        return Rows(self.vectors, np.arange(len(self)) if rows is None else rows)
 
     def rows_of(self, other: "Corpus") -> Indices:
         """Where each of another corpus's items is in this one; -1 if this one had to skip it."""

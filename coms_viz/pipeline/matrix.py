@@ -17,6 +17,7 @@ from coms_viz.pipeline.extraction import Extraction, product_key
 from coms_viz.pipeline.products import STORED, Encoding, Facts, Product, Thumbnail
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures.encoder import Part
+from coms_viz.signatures.rows import take
 
 Recipe = tuple[Encoding, ...]  # signatures that stand side by side in one row
 _ROWS = 2048
@@ -99,6 +100,6 @@ def mapped(file: IO[bytes], kept: Indices, size: int) -> Matrix:
     for start in range(0, len(kept), _ROWS):
         some = kept[start : start + _ROWS]
         if some[-1] != start + len(some) - 1:
-            rows[start : start + len(some)] = rows[some]
+            rows[start : start + len(some)] = take(rows, some)
     rows.flags.writeable = False
     return rows[: len(kept)]

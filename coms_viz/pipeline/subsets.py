@@ -8,6 +8,7 @@ from coms_viz.arrays import Indices, Matrix
 from coms_viz.data.dataset import Dataset
 from coms_viz.pipeline.corpus import Corpus
 from coms_viz.pipeline.matrix import SignatureMatrix, mapped, scratch_file
+from coms_viz.signatures.rows import take
 
 _ROWS = 2048
 
@@ -41,5 +42,5 @@ def whole_of(corpus: Corpus) -> tuple[Corpus, Indices]:
 def _copied(vectors: Matrix, rows: Indices) -> Matrix:
     with scratch_file() as file:
         for start in range(0, len(rows), _ROWS):
-            file.write(vectors[rows[start : start + _ROWS]].tobytes())
+            file.write(take(vectors, rows[start : start + _ROWS]).tobytes())
         return mapped(file, np.arange(len(rows)), vectors.shape[1])

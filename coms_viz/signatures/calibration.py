@@ -13,6 +13,7 @@ _SHRINKAGE = 4  # the precision of the priors that keep classes alike and the li
 _KNOTS = np.array([-np.inf, 0.1, 0.25, 0.5, np.inf], np.float32)
 _PIECES = len(_KNOTS) - 1
 _MOST_CELLS = 4_000_000  # scores fitted to
+_BLOCK = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,12 @@ class Calibration:
     offsets: Vector
 
     def __call__(self, scores: Matrix) -> Matrix:
-        return sum(map(np.multiply, self.link, _pieces(scores))) * self.slopes + self.offsets
+        linked = np.empty_like(scores)
+        for start in range(0, len(scores), _BLOCK):
+            some = slice(start, start + _BLOCK)
+            linked[some] = sum(map(np.multiply, self.link, _pieces(scores[some])))
+        linked *= self.slopes
+        return np.add(linked, self.offsets, out=linked)
 
     @classmethod
     def plain(cls, slopes: Vector, offsets: Vector) -> "Calibration":
@@ -54,7 +60,7 @@ class Calibration:
         known = sizes > 1.5  # once left out, a class's only picture cannot be recognised
         if known.sum() < 2:  # about what fits sets of a few pictures a class
             return cls.plain(12 * np.exp(-0.3 * size), -0.5 * size)
-        rows = np.flatnonzero(known[labels])
+        rows = np.flatnonzero(known[labels] & ~np.isnan(held_out[:, 0]))
         rows = rows[balanced_sample(labels[rows], _MOST_CELLS // count)]
         labels, shares = labels[rows], 1 / sharing[unit[rows]]
         weights = shares / np.bincount(labels, shares)[labels] / known.sum()
@@ -99,4 +105,6 @@ def _pieces(scores: Matrix) -> Iterator[Matrix]:
 
 def log_probabilities(logits: Matrix) -> Matrix:
     shifted = logits - logits.max(axis=-1, keepdims=True)
-    return shifted - np.log(np.exp(np.maximum(shifted, -30)).sum(axis=-1, keepdims=True))
+    shares = shifted.clip(-30, 0)
+    shifted -= np.log(np.exp(shares, out=shares).sum(axis=-1, keepdims=True))
+    return shifted

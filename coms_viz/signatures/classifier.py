@@ -16,10 +16,12 @@ from coms_viz.signatures.calibration import Calibration, log_probabilities
 from coms_viz.signatures.encoder import Part
 from coms_viz.signatures.kernels import KERNELS
 from coms_viz.signatures.methods import select
-from coms_viz.signatures.svm import EXACT_LIMIT, fit_svm
+from coms_viz.signatures.rows import Rows, Signatures
+from coms_viz.signatures.svm import EXACT_LIMIT, balanced_sample, first_classes, fit_svm
 from coms_viz.signatures.tuning import Tuning, tune
 
 _STORED = (np.float32, np.float16)
+_JUDGED = 10_000
 
 
 @dataclass(repr=False, eq=False)
@@ -42,6 +44,9 @@ class SignatureClassifier(ClassifierMixin, BaseEstimator):
         Fixed settings, in place of tuned ones.
     exact_limit : int
         Past this many rows, the kernel is approximated.
+    hold_out_all : bool
+        If false, an approximation leaves out only as many rows as its calibration needs, which
+        halves its time. The others' held-out scores are NaN.
 
     Attributes
     ----------
@@ -59,11 +64,13 @@ class SignatureClassifier(ClassifierMixin, BaseEstimator):
     views: Sequence[str | None] = (None,)
     tuning: Tuning | None = None
     exact_limit: int = EXACT_LIMIT
+    hold_out_all: bool = True
 
-    def fit(self, X: Matrix, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Signatures, y: Any, groups: Any = None) -> Self:
         """Learn from (rows, columns) signatures. Rows of one group count as one."""
         with as_input_error():
-            X, y = validate_data(self, X, y, dtype=_STORED)
+            if not isinstance(X, Rows):
+                X, y = validate_data(self, X, y, dtype=_STORED)
             check_classification_targets(y)
         classes, labels = np.unique(y, return_inverse=True)
         if len(classes) < 2:
@@ -72,7 +79,7 @@ class SignatureClassifier(ClassifierMixin, BaseEstimator):
         self.classes_ = classes
         return self
 
-    def fit_concepts(self, X: Matrix, members: Mask, groups: Any = None) -> Self:
+    def fit_concepts(self, X: Signatures, members: Mask, groups: Any = None) -> Self:
         """Learn from (rows, concepts) truth values. Unless each row has exactly one concept,
         logits are plain scores, fit only for ranking."""
         lookup(KERNELS, self.kernel, "kernel")
@@ -85,10 +92,13 @@ class SignatureClassifier(ClassifierMixin, BaseEstimator):
         self.parts_ = tuple(self.parts or [Part("all", X.shape[1])])
         self.svms_, self.tunings_, self.calibrations_, scores = [], [], [], []
         exclusive = members.shape[1] > 1 and (members.sum(axis=1) == 1).all()
+        judged = np.full(len(X), self.hold_out_all or len(X) <= self.exact_limit)
+        judged[balanced_sample(first_classes(members), _JUDGED)] = True
         for view in self.views:
             kept, parts = select(X, self.parts_, view)
             similarity, tuning = tune(kept, members, numbers, parts, self.kernel, self.tuning)
             options: dict[str, Any] = {"hinge": self.hinge, "exact_limit": self.exact_limit}
+            options["judged"] = judged
             svm, held_out = fit_svm(similarity, kept, members, numbers, tuning.c, **options)
             self.svms_.append(svm)
             self.tunings_.append(tuning)
@@ -98,26 +108,29 @@ class SignatureClassifier(ClassifierMixin, BaseEstimator):
                 else Calibration.plain(np.ones_like(svm.bias), np.zeros_like(svm.bias))
             )
             scores.append(held_out)
-        logits = self._calibrated(scores)
-        self.weight_ = fusion.choose_weight(logits, members) if len(logits) > 1 else 1.0
-        self.held_out_scores_ = fusion.fuse(np.stack(scores), self.weight_)
-        self.held_out_probabilities_ = np.exp(log_probabilities(fusion.fuse(logits, self.weight_)))
+        self.weight_ = 1.0
+        if len(scores) > 1:
+            logits = self._calibrated([own[judged] for own in scores])
+            self.weight_ = fusion.choose_weight(logits, members[judged])
+        self.held_out_scores_ = fusion.fuse(scores, self.weight_)
+        logs = log_probabilities(fusion.fuse(self._calibrated(scores), self.weight_))
+        self.held_out_probabilities_ = np.exp(logs, out=logs)
         return self
 
-    def scores(self, X: Matrix) -> Matrix:
+    def scores(self, X: Signatures) -> Matrix:
         """(rows, classes), before calibration."""
-        return fusion.fuse(np.stack(self._scores(X)), self.weight_)
+        return fusion.fuse(self._scores(X), self.weight_)
 
-    def view_logits(self, X: Matrix) -> Array:
+    def view_logits(self, X: Signatures) -> Array:
         """(views, rows, classes): each SVM's calibrated scores."""
         return self._calibrated(self._scores(X))
 
-    def scores_and_log_proba(self, X: Matrix) -> tuple[Matrix, Matrix]:
+    def scores_and_log_proba(self, X: Signatures) -> tuple[Matrix, Matrix]:
         scores = self._scores(X)
         logits = fusion.fuse(self._calibrated(scores), self.weight_)
-        return fusion.fuse(np.stack(scores), self.weight_), log_probabilities(logits)
+        return fusion.fuse(scores, self.weight_), log_probabilities(logits)
 
-    def predict_log_proba(self, X: Matrix) -> Matrix:
+    def predict_log_proba(self, X: Signatures) -> Matrix:
         return self.scores_and_log_proba(X)[1]
 
     def predict_proba(self, X: Matrix) -> Matrix:
@@ -129,14 +142,15 @@ class SignatureClassifier(ClassifierMixin, BaseEstimator):
         logs = self.predict_log_proba(X)
         return logs[:, 1] - logs[:, 0] if logs.shape[1] == 2 else logs
 
-    def predict(self, X: Matrix) -> Vector:
+    def predict(self, X: Signatures) -> Vector:
         best = self.predict_log_proba(X).argmax(axis=1)
         return self.classes_[best]
 
-    def _scores(self, X: Matrix) -> list[Matrix]:
+    def _scores(self, X: Signatures) -> list[Matrix]:
         check_is_fitted(self)
-        with as_input_error():
-            X = validate_data(self, X, dtype=_STORED, reset=False)
+        if not isinstance(X, Rows):
+            with as_input_error():
+                X = validate_data(self, X, dtype=_STORED, reset=False)
         pairs = zip(self.svms_, self.views, strict=True)
         return [svm.scores(select(X, self.parts_, view)[0]) for svm, view in pairs]
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from coms_viz.arrays import Indices, Mask, Matrix, Vector
 from coms_viz.signatures.least_squares import solve_kernel
+from coms_viz.signatures.rows import Signatures
 from coms_viz.signatures.similarity import Similarity
 from coms_viz.signatures.svm import Svm, ridge_of
 from coms_viz.signatures.tuning import Tuning
@@ -52,7 +53,7 @@ class Familiarity:
         threshold = relative[max(round(FALSE_ALARMS * (len(fits) + 1)) - 1, 0)]
         return cls(machines, (sums / counts).astype(np.float32), float(threshold))
 
-    def unfamiliar(self, vectors: Matrix, scores: Matrix, guesses: Indices) -> Mask:
+    def unfamiliar(self, vectors: Signatures, scores: Matrix, guesses: Indices) -> Mask:
         fits = _fit(_at(self.machines.scores(vectors), guesses), _at(scores, guesses))
         return fits < self.threshold * self.usual[guesses]
 

@@ -1,5 +1,7 @@
 """Posterior fusion: a weighted sum of the scores of one machine on MEDA and one on CoMEDA."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from coms_viz.arrays import Array, Mask, Matrix
@@ -8,8 +10,10 @@ from coms_viz.signatures.tuning import ranking_loss
 WEIGHTS = np.linspace(0, 1, 21)
 
 
-def fuse(scores: Array, weight: float | Array) -> Matrix:
+def fuse(scores: Array | Sequence[Matrix], weight: float | Array) -> Matrix:
     """`scores` stacks the marginals' and the copula's; `weight` is the marginals' share."""
+    if len(scores) == 1:
+        return scores[0]
     return weight * scores[0] + (1 - weight) * scores[-1]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from coms_viz.arrays import Indices, Matrix
+from coms_viz.arrays import Indices, Mask, Matrix
 
 BLOCK = 2048  # rows handled at once
 
@@ -26,11 +26,12 @@ def solve_kernel(
 
 def solve_features(
     features: Callable[[Indices], tuple[Matrix, Matrix]],
-    targets: Matrix,
+    targets: Mask,
     ridge: float,
     groups: Indices,
+    judged: Mask | None = None,
 ) -> tuple[Matrix, Matrix]:
-    """Each feature's weight in each class's score, and each item's scores when left out.
+    """Each feature's weight in each class's score, and the `judged` items' scores when left out.
 
     `features` gives some rows' features, and the variance that these leave unexplained, which
     counts as noise (Snelson and Ghahramani's FITC). It is called twice, so that none are held.
@@ -51,7 +52,10 @@ def solve_features(
         blas.ssyrk(1, values.T, 1, scatter.T, lower=False, overwrite_c=True)
         pull += values.T @ (targets[rows] / noise)
     root = inverse_root(scatter, 1)
-    weights, held_out = root @ (root.T @ pull), np.empty_like(targets)
+    weights, held_out = root @ (root.T @ pull), np.full(targets.shape, np.nan, np.float32)
+    if judged is not None:
+        whole = np.flatnonzero(np.isin(groups, groups[judged]))
+        blocks = [whole[some] for some in _whole_groups(groups[whole])]
     for rows in blocks:
         values, noise = whitened(rows)
         misses = targets[rows] / noise - values @ weights

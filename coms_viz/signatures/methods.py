@@ -1,7 +1,8 @@
 """The methods that can be compared."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from coms_viz.signatures.coms import ComsEncoder
 from coms_viz.signatures.encoder import COPULA, MARGINALS, Encoder, Part, columns
 from coms_viz.signatures.moments import Mean, Mvn
 from coms_viz.signatures.other_copulas import ClaytonEncoder, StudentEncoder
+from coms_viz.signatures.rows import Rows
+
+S = TypeVar("S", Matrix, Rows)
 
 
 @dataclass(frozen=True)
@@ -49,12 +53,15 @@ METHODS = {
 }
 
 
-def select(vectors: Matrix, parts: Sequence[Part], name: str | None) -> tuple[Matrix, list[Part]]:
+def select(vectors: S, parts: Sequence[Part], name: str | None) -> tuple[S, list[Part]]:
     """The columns and parts called `name`, or all of them."""
     kept = [
         pair for pair in zip(parts, columns(parts), strict=True) if name in (None, pair[0].name)
     ]
-    if len(kept) < len(parts):
+    if isinstance(vectors, Rows):
+        if len(kept) < len(parts):
+            vectors = replace(vectors, spans=tuple(span for _, span in kept))
+    elif len(kept) < len(parts):
         blocks = [vectors[:, span] for _, span in kept]
         vectors = blocks[0] if len(blocks) == 1 else np.hstack(blocks)
     return vectors, [part for part, _ in kept]

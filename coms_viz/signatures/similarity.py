@@ -10,6 +10,8 @@ from coms_viz.signatures.encoder import Part, columns
 from coms_viz.signatures.kernels import KERNELS, widen
 from coms_viz.signatures.least_squares import BLOCK
 
+_WIDEST = 12_000  # columns that are widened from float16 at once
+
 
 @dataclass(frozen=True, eq=False)
 class Similarity:
@@ -21,7 +23,33 @@ class Similarity:
     centre: Vector  # the average training signature
 
     def __call__(self, a: Matrix, b: Matrix) -> Matrix:
-        return self.of_distances(self.distances(a, b), a, b)
+        if not self.euclidean or a.shape[1] > _WIDEST:
+            return self.of_distances(self.distances(a, b), a, b)
+        left = self.scaled(a)
+        return self.of_scaled(left, left if a is b else self.scaled(b))
+
+    def of_scaled(self, a: Matrix, b: Matrix) -> Matrix:
+        """A Euclidean kernel, between rows from `scaled`."""
+        products = a @ b.T
+        if self.linear:
+            return np.add(products, 1, out=products)
+        products *= 2
+        products -= _lengths(a)
+        products -= _lengths(b).T
+        return np.exp(products.clip(-30, 0, out=products), out=products)
+
+    def beyond_first_order(self, a: Matrix, b: Matrix) -> Matrix:
+        """What the `first_order` features leave of the kernel, between rows from `scaled`."""
+        if self.linear:
+            return np.zeros((len(a), len(b)), np.float32)
+        doubled = a @ b.T
+        doubled *= 2
+        left, right = _lengths(a), _lengths(b).T
+        rest = np.exp((doubled - left - right).clip(-30, 0))
+        doubled += 1
+        doubled *= np.exp(-np.minimum(left, 30))
+        doubled *= np.exp(-np.minimum(right, 30))
+        return np.subtract(rest, doubled, out=rest)
 
     def distances(self, a: Matrix, b: Matrix) -> list[Matrix]:
         found = []
@@ -66,13 +94,15 @@ class Similarity:
         rows -= self.centre
         return np.multiply(rows, self.stretch, out=rows)
 
-    def first_order(self, vectors: Matrix) -> Matrix:
-        """Features whose inner product is a Euclidean kernel's Taylor series, to first order."""
-        rows = self.scaled(vectors)
-        features = np.ones((len(rows), rows.shape[1] + 1), np.float32)
-        np.multiply(rows, np.float32(1 if self.linear else 2**0.5), out=features[:, 1:])
-        if not self.linear:
-            features *= np.exp(-np.minimum(_lengths(rows), 30))
+    def first_order(self, rows: Matrix, spare: int = 0) -> Matrix:
+        """Features whose inner product is a Euclidean kernel's Taylor series, to first order.
+
+        `rows` are from `scaled`. After the features come `spare` columns, for the caller to fill.
+        """
+        features = np.empty((len(rows), 1 + rows.shape[1] + spare), np.float32)
+        features[:, :1] = 1 if self.linear else np.exp(-np.minimum(_lengths(rows), 30))
+        factor = features[:, :1] * np.float32(1 if self.linear else 2**0.5)
+        np.multiply(rows, factor, out=features[:, 1 : 1 + rows.shape[1]])
         return features
 
     def diagonal(self, vectors: Matrix) -> Matrix:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from coms_viz.arrays import Indices, Mask, Matrix, Vector
-from coms_viz.signatures.kernels import widen
 from coms_viz.signatures.least_squares import BLOCK, inverse_root, solve_features, solve_kernel
+from coms_viz.signatures.rows import Signatures
 from coms_viz.signatures.similarity import Similarity
 
 EXACT_LIMIT = 12_000  # items: a kernel of 0.6 GB, which takes as long as the approximation does
@@ -24,15 +24,14 @@ class Svm:
     bias: Vector
     slopes: Matrix | None = None  # weights of the first-order features, in an approximation
 
-    def scores(self, vectors: Matrix) -> Matrix:
-        scores = np.tile(self.bias, (len(vectors), 1))
+    def scores(self, vectors: Signatures) -> Matrix:
+        similarity, scores = self.similarity, np.tile(self.bias, (len(vectors), 1))
         for rows in _blocks(len(vectors)):
+            own = vectors[rows]
             for some in _blocks(len(self.anchors)):
-                scores[rows] += (
-                    self.similarity(vectors[rows], self.anchors[some]) @ self.weights[some]
-                )
+                scores[rows] += similarity(own, self.anchors[some]) @ self.weights[some]
             if self.slopes is not None:
-                scores[rows] += self.similarity.first_order(vectors[rows]) @ self.slopes
+                scores[rows] += similarity.first_order(similarity.scaled(own)) @ self.slopes
         return scores
 
     def gradient(self, vector: Vector, label: int) -> Vector:
@@ -46,7 +45,7 @@ class Svm:
         for some in _blocks(len(self.anchors)):
             slope += pull[some] @ similarity.scaled(self.anchors[some])
         if self.slopes is not None:
-            features, own = similarity.first_order(row)[0], self.slopes[:, label]
+            features, own = similarity.first_order(here[None])[0], self.slopes[:, label]
             bent = 2**0.5 * features[0] * own[1:] - 2 * (features @ own) * here
             slope += own[1:] if similarity.linear else bent
         return slope * similarity.stretch
@@ -54,18 +53,22 @@ class Svm:
 
 def fit_svm(
     similarity: Similarity,
-    vectors: Matrix,
+    signatures: Signatures,
     members: Mask,
     groups: Indices,
     c: float,
     *,
     hinge: bool = False,
     exact_limit: int = EXACT_LIMIT,
+    judged: Mask | None = None,
 ) -> tuple[Svm, Matrix]:
-    """The classical SVM with `hinge`, else least squares; and each item's scores when left out."""
-    targets = members.astype(np.float32)
-    if len(vectors) > exact_limit:
-        return _approximate(similarity, vectors, targets, groups, ridge_of(c), exact_limit)
+    """The classical SVM with `hinge`, else least squares; and each item's scores when left out.
+
+    Where those are dear, only the `judged` items get them, and the others get NaN.
+    """
+    if len(signatures) > exact_limit:
+        return _approximate(similarity, signatures, members, groups, c, exact_limit, judged)
+    vectors, targets = signatures[:], members.astype(np.float32)
     gram = similarity.lower_gram(vectors)
     if hinge and len(vectors) <= HINGE_LIMIT:
         weights, bias, held_out = _hinge(gram, targets, groups, c)
@@ -111,44 +114,41 @@ def _hinge(
 
 def _approximate(
     similarity: Similarity,
-    vectors: Matrix,
-    targets: Matrix,
+    vectors: Signatures,
+    members: Mask,
     groups: Indices,
-    ridge: float,
+    c: float,
     most: int,
+    judged: Mask | None,
 ) -> tuple[Svm, Matrix]:
     """Keep the kernel's first order whole, and take the rest from landmarks (Nystrom's method).
 
     In thousands of dimensions the first order is nearly all that tells classes apart, and
     landmarks alone would need to outnumber the dimensions to span it.
     """
+    from scipy.linalg import blas
+
     expanded = similarity.euclidean and vectors.shape[1] <= EXACT_LIMIT
-    anchors = vectors[
-        balanced_sample(
-            first_classes(targets > 0), min(_LANDMARKS, most) if expanded else most // 2
-        )
-    ]
-
-    def first_order(rows: Matrix) -> Matrix:
-        return similarity.first_order(rows) if expanded else widen(rows[:, :0])
-
-    known = first_order(anchors)
-    whiten = inverse_root(similarity.lower_gram(anchors) - known @ known.T, 1e-3)
+    count = min(_LANDMARKS, most) if expanded else most // 2
+    anchors = vectors[balanced_sample(first_classes(members), count)]
+    landmarks = similarity.scaled(anchors) if expanded else anchors
+    beyond = similarity.beyond_first_order if expanded else similarity
+    whiten = inverse_root(beyond(landmarks, landmarks), 1e-3)
 
     def features(rows: Indices) -> tuple[Matrix, Matrix]:
         some = vectors[rows]
-        first = first_order(some)
-        values = np.hstack([first, (similarity(some, anchors) - first @ known.T) @ whiten])
+        own = similarity.scaled(some) if expanded else some
+        values = blas.strmm(1, whiten, beyond(own, landmarks).T, trans_a=True, overwrite_b=True).T
+        if expanded:
+            values, rest = similarity.first_order(own, len(anchors)), values
+            values[:, -len(anchors) :] = rest
         return values, similarity.diagonal(some) - np.vecdot(values, values)[:, None]
 
-    solved, held_out = solve_features(features, targets, ridge, groups)
-    slopes, rest = np.vsplit(solved, [known.shape[1]])
-    weights = whiten @ rest
-    bias = np.zeros_like(targets[0])
-    return (
-        Svm(similarity, anchors, weights, bias, slopes - known.T @ weights if expanded else None),
-        held_out,
-    )
+    solved, held_out = solve_features(features, members, ridge_of(c), groups, judged)
+    weights, slopes = whiten @ solved[-len(anchors) :], None
+    if expanded:
+        slopes = solved[: -len(anchors)] - similarity.first_order(landmarks).T @ weights
+    return Svm(similarity, anchors, weights, np.zeros_like(weights[0]), slopes), held_out
 
 
 def _blocks(count: int) -> list[slice]:

@@ -9,6 +9,7 @@ from coms_viz.arrays import Indices, Mask, Matrix, Vector
 from coms_viz.signatures.encoder import Part
 from coms_viz.signatures.kernels import widen
 from coms_viz.signatures.least_squares import solve_kernel
+from coms_viz.signatures.rows import Signatures
 from coms_viz.signatures.similarity import Similarity
 from coms_viz.signatures.svm import balanced_sample, first_classes, ridge_of
 
@@ -23,7 +24,7 @@ class Tuning:
 
 
 def tune(
-    vectors: Matrix,
+    vectors: Signatures,
     members: Mask,
     groups: Indices,
     parts: Sequence[Part],

@@ -10,6 +10,7 @@ from scipy.fft import dctn
 from coms_viz.analysis.curation.fingerprints import Fingerprints
 from coms_viz.analysis.search.neighbours import nearest_in_forest
 from coms_viz.arrays import Array, Indices, Mask, Matrix, Vector
+from coms_viz.progress import Progress
 
 _SKETCHES_AGREE = 0.75
 _FARTHEST_MATCH = 0.2  # squared distance between descriptors of unit length
@@ -26,7 +27,9 @@ class Candidate(NamedTuple):
     warp: Matrix  # 3 × 3, from the first to the second, each as the unit square
 
 
-def by_sketch(prints: Fingerprints, asked: Mask, groups: Indices) -> Iterator[Candidate]:
+def by_sketch(
+    prints: Fingerprints, asked: Mask, groups: Indices, progress: Progress
+) -> Iterator[Candidate]:
     """Whole pictures, at any proportions, turned by quarters or flipped. The likeliest first."""
     rows = np.flatnonzero(asked)
     sketches = prints.sketches[rows].astype(np.float32)
@@ -36,7 +39,9 @@ def by_sketch(prints: Fingerprints, asked: Mask, groups: Indices) -> Iterator[Ca
     sizes = np.abs(spectra[:, :8, :8])
     swapped = sizes.swapaxes(1, 2)
     invariant = np.triu(sizes + swapped) + np.tril(np.abs(sizes - swapped))
-    first, second, _ = nearest_in_forest(_unit(invariant).reshape(-1, 64), groups[rows], 2)
+    first, second, _ = nearest_in_forest(
+        _unit(invariant).reshape(-1, 64), groups[rows], 2, progress=progress
+    )
     agreement = np.zeros((len(first), len(_TURNS)), np.float32)
     signs = np.where(np.arange(len(frequency)) % 2, -1, 1).astype(np.float32)[:, None]
     for start in range(0, len(first), _BLOCK):
@@ -52,13 +57,15 @@ def by_sketch(prints: Fingerprints, asked: Mask, groups: Indices) -> Iterator[Ca
         yield Candidate(rows[first[at]], rows[second[at]], _TURNS[agreement[at].argmax()])
 
 
-def by_keypoints(prints: Fingerprints, asked: Mask, groups: Indices) -> Iterator[Candidate]:
+def by_keypoints(
+    prints: Fingerprints, asked: Mask, groups: Indices, progress: Progress
+) -> Iterator[Candidate]:
     """Pictures whose matched keypoints agree on a zoom, turn and shift. The likeliest first."""
     points = np.flatnonzero(asked[prints.owners])
-    one, other, gaps = nearest_in_forest(
-        prints.descriptors[points], groups[prints.owners[points]], 2
-    )
-    one, other = points[one[gaps < _FARTHEST_MATCH]], points[other[gaps < _FARTHEST_MATCH]]
+    descriptors = prints.descriptors if asked.all() else prints.descriptors[points]
+    owned = groups[prints.owners[points]]
+    one, other, _ = nearest_in_forest(descriptors, owned, 2, _FARTHEST_MATCH, progress)
+    one, other = points[one], points[other]
     mirror = prints.mirrored[one] != prints.mirrored[other]
     pair = (prints.owners[one].astype(np.int64) * len(asked) + prints.owners[other]) * 2 + mirror
     start, frame = (np.where(mirror, v[one].conj(), v[one]) for v in (prints.places, prints.frames))

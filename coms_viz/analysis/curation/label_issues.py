@@ -17,6 +17,7 @@ _LEAST_CLASS = 3  # distinct pictures
 _LEAST_SKILL = 0.25  # of the way from chance to perfect; below it, nothing can be said
 _PRIOR_WRONG, _PRIOR_RIGHT = 1, 15  # imagined labels, which steady a small dataset's estimate
 _TO_SIMILAR, _FEW_CLASSES = 0.6, 8
+_MOST_CELLS = 4_000_000  # chances that the temperature and the share are fitted to
 
 
 def held_out_classifier(parts: Sequence[Part]) -> "SignatureClassifier":
@@ -39,13 +40,15 @@ def check_labels(corpus: Corpus, groups: Indices, kept: Indices) -> dict[str, Ar
     classes, labels = np.unique(corpus.labels[rows], return_inverse=True)
     if len(classes) > 1:
         classifier = held_out_classifier(corpus.parts).fit(
-            corpus.vectors[rows], labels, groups[rows]
+            corpus.signatures(rows), labels, groups[rows]
         )
         # A copy is judged as its original: turned or cropped, it may well look like another class.
         place = np.full(len(corpus), -1)
         place[rows] = np.arange(len(rows))
         original = np.where(place[kept[rows]] >= 0, place[kept[rows]], place[rows])
         chances = classifier.held_out_probabilities_[original]
+        scores = classifier.held_out_scores_[original, labels]
+        del classifier
         weights = 1 / np.bincount(unit)[unit[rows]]
         right = np.bincount(labels, weights * (chances.argmax(axis=1) == labels))
         accuracy = float(np.mean(right / np.bincount(labels, weights)))
@@ -54,7 +57,7 @@ def check_labels(corpus: Corpus, groups: Indices, kept: Indices) -> dict[str, Ar
             outvoted, winner = _vote(chances, labels, kept[rows])
             probability[rows] = np.maximum(wrong, outvoted)
             suggested[rows] = classes[np.where(winner == labels, likeliest, winner)]
-            own_score[rows] = classifier.held_out_scores_[original, labels]
+            own_score[rows] = scores
     return {
         "probability": probability,
         "suggested": suggested,
@@ -77,23 +80,31 @@ def wrong_probabilities(
     logits = np.log(chances + 1e-30, dtype=np.float32)
     logits -= logits.mean(axis=1, keepdims=True)
     logits /= logits.std() + 1e-9
-    sources = _sources(softmax(logits, axis=1), labels, weights).astype(np.float32)[labels]
-    exposure, given = sources.sum(axis=1), (np.arange(len(labels)), labels)
+    by_label = _sources(softmax(logits, axis=1), labels, weights).astype(np.float32)
+    step = -(-logits.size // _MOST_CELLS)
 
-    def likelihoods(fit: Vector) -> tuple[Vector, Matrix]:
-        """Of the label being right, and of its having come from each other class."""
-        sharp, rate = softmax(logits * np.exp(fit[0]), axis=1), expit(fit[1])
-        return np.maximum(1 - rate * exposure, 0.01) * sharp[given], rate * sources * sharp
+    def likelihoods(fit: Vector, rows: slice) -> tuple[Vector, Vector]:
+        """Of the label being right, and of its having come from another class."""
+        own, sources = labels[rows], by_label[labels[rows]]
+        sharp, rate = softmax(logits[rows] * np.exp(fit[0]), axis=1), expit(fit[1])
+        stays = np.maximum(1 - rate * sources.sum(axis=1), 0.01)
+        return stays * sharp[np.arange(len(own)), own], rate * np.vecdot(sources, sharp)
 
     def loss(fit: Vector) -> float:
-        right, wrong = likelihoods(fit)
+        right, wrong = likelihoods(fit, slice(0, None, step))
         prior = _PRIOR_WRONG * np.log(expit(fit[1])) + _PRIOR_RIGHT * np.log(expit(-fit[1]))
-        return fit[0] ** 2 / 8 - prior - weights @ np.log(right + wrong.sum(axis=1) + 1e-300)
+        return fit[0] ** 2 / 8 - prior - weights[::step] @ np.log(right + wrong + 1e-300)
 
-    right, wrong = likelihoods(minimize(loss, [1, -3], bounds=[(-3, 4), (-12, -0.5)]).x)
+    fitted, probabilities = (
+        minimize(loss, [1, -3], bounds=[(-3, 4), (-12, -0.5)]).x,
+        np.empty(len(labels)),
+    )
+    for rows in (slice(start, None, step) for start in range(step)):
+        right, wrong = likelihoods(fitted, rows)
+        probabilities[rows] = wrong / (right + wrong + 1e-300)
     others = chances.copy()
-    others[given] = -1
-    return wrong.sum(axis=1) / (right + wrong.sum(axis=1) + 1e-300), others.argmax(axis=1)
+    others[np.arange(len(labels)), labels] = -1
+    return probabilities, others.argmax(axis=1)
 
 
 def _vote(chances: Matrix, labels: Indices, kept: Indices) -> tuple[Vector, Indices]:
@@ -113,9 +124,11 @@ def _sources(chances: Matrix, labels: Indices, weights: Vector) -> Matrix:
     Real mistakes go mostly to a similar class. Among many classes, that cannot be told from the
     classifier's own confusion, so it is assumed less. A small class has few images to lose.
     """
+    from scipy.sparse import csr_array
+
     count, sizes = chances.shape[1], np.bincount(labels, weights)
-    confusion = np.zeros((count, count))
-    np.add.at(confusion, labels, chances * (weights / sizes[labels])[:, None])
+    shares = (weights / sizes[labels]).astype(np.float32)
+    confusion = (csr_array((shares, (labels, np.arange(len(labels))))) @ chances).astype(float)
     others = 1 - np.eye(count)
     similar = (confusion + confusion.T + 1e-9) ** 4 * others
     share = _TO_SIMILAR * min(1, _FEW_CLASSES / count)

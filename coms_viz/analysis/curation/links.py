@@ -1,7 +1,6 @@
 """Pairs of pictures whose thumbnails agree once aligned. Labels and presets play no part."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,19 +9,13 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from coms_viz.analysis.curation.alignment import Match, match
 from coms_viz.analysis.curation.candidates import Candidate, by_keypoints, by_sketch
-from coms_viz.analysis.curation.fingerprints import (
-    Fingerprints,
-    fingerprint,
-    grey_of,
-    principal_axes,
-)
+from coms_viz.analysis.curation.fingerprints import fingerprints_of, grey_of
 from coms_viz.analysis.curation.sameness import is_symbol
 from coms_viz.arrays import Indices, Matrix
 from coms_viz.data.dataset import Dataset
 from coms_viz.pipeline import workers
 from coms_viz.pipeline.corpus import thumbnails
 from coms_viz.progress import Progress
-from coms_viz.signatures.kernels import widen
 
 _ALIKE, _SETTLED = 0.6, 0.97  # the least likeness of a link, and one that no other warp would beat
 _SAME_SYMBOL, _TINY = 0.985, 40**2
@@ -42,15 +35,14 @@ class Link(NamedTuple):
 def find_links(dataset: Dataset, progress: Progress) -> list[Link]:
     """The strongest first."""
     count = len(dataset.items)
-    prints = _fingerprints(dataset, progress)
+    prints = fingerprints_of(dataset, progress)
     links: dict[tuple[int, int], Link] = {}
     groups, asked = np.arange(count), np.ones(count, bool)
     # A tight cluster proposes only its own members, so those that grew are asked again.
     for _ in range(_ROUNDS):
         for propose in (by_sketch, by_keypoints):
-            progress("Finding pictures that are alike", 0, 1)
             settled = {pair for pair, link in links.items() if link.likeness > _SETTLED}
-            fresh = [c for c in propose(prints, asked, groups) if c[:2] not in settled]
+            fresh = [c for c in propose(prints, asked, groups, progress) if c[:2] not in settled]
             for link in _verify(dataset, fresh, progress):
                 links[link[:2]] = max(link, links.get(link[:2], link), key=lambda k: k.likeness)
         before, groups = groups, components(count, [k for k in links.values() if k.firm])
@@ -67,29 +59,6 @@ def components(count: int, pairs: Sequence[Sequence[object]]) -> Indices:
     for first, second, *_ in pairs:
         sets.merge(first, second)
     return np.array([sets[number] for number in range(count)])
-
-
-def _fingerprints(dataset: Dataset, progress: Progress) -> Fingerprints:
-    blocks, axes, count = [], None, len(dataset.items)
-    for start in range(0, count, _BLOCK):
-        tasks = list(enumerate(thumbnails(dataset, dataset.items[start : start + _BLOCK]), start))
-        done: dict[int, Fingerprints] = {}
-        for chunk in (
-            workers.map_chunks(_describe, tasks, _CHUNK, lambda t: _describe([(t[0], None)])[0])
-            if count > _FEW
-            else [_describe(tasks)]
-        ):
-            done.update(chunk)
-            progress("Looking for copies", start + len(done), count)
-        block = Fingerprints.join([done[number] for number in sorted(done)])
-        axes = principal_axes(block.descriptors) if axes is None else axes
-        short = (widen(block.descriptors) @ axes).astype(np.float16)
-        blocks.append(replace(block, descriptors=short))
-    return Fingerprints.join(blocks)
-
-
-def _describe(tasks: Sequence[tuple[int, bytes | None]]) -> list[tuple[int, Fingerprints]]:
-    return [(number, fingerprint(number, thumbnail)) for number, thumbnail in tasks]
 
 
 _Task = tuple[Candidate, bytes | None, bytes | None]

@@ -34,7 +34,7 @@ def find_outliers(
         if count < _LEAST_CLASS:
             continue
         standing_for[rows] = rows[first][picture]
-        found, gaps = nearest(corpus.vectors[distinct], min(_AROUND, count // 2))
+        found, gaps = nearest(corpus.signatures(distinct), min(_AROUND, count // 2))
         gaps = np.where(np.isfinite(gaps), gaps, gaps[:, :1])[:, :_NEAR]
         reach = np.log(np.sqrt(np.maximum(gaps, 0)).mean(axis=1) + 1e-6)
         isolation[distinct] = np.exp(reach - reach[found].mean(axis=1))

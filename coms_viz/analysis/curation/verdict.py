@@ -106,10 +106,10 @@ def gain(
         if not len(test) or any(len({*labels[rows]}) < 2 for rows, labels in sides):
             continue
         fitted = (
-            setup.classifier().fit(original.vectors[rows], labels[rows], plan.groups[rows])
+            setup.classifier().fit(original.signatures(rows), labels[rows], plan.groups[rows])
             for rows, labels in sides
         )
-        right.append([one.predict(original.vectors[test]) == old[test] for one in fitted])
+        right.append([one.predict(original.signatures(test)) == old[test] for one in fitted])
         truth.append(old[test])
     return Gain(np.concatenate(truth), *np.hstack(right)) if truth else None
 

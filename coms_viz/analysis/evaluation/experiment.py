@@ -117,12 +117,12 @@ class Experiment:
                 )
             learned = members[train].any(axis=0)
             classifier = setup.classifier().fit_concepts(
-                signatures.vectors[kept[train]], members[train][:, learned], plan.groups[train]
+                signatures.signatures(kept[train]), members[train][:, learned], plan.groups[train]
             )
             own = np.full(
                 (len(setup.method.views), len(test), members.shape[1]), _NEVER, np.float32
             )
-            own[..., learned] = classifier.view_logits(signatures.vectors[kept[test]])
+            own[..., learned] = classifier.view_logits(signatures.signatures(kept[test]))
             tested.append(test)
             logits.append(own)
             weights.append(classifier.weight_)

@@ -88,8 +88,9 @@ class Setup:
 
         hinge = all(preset.hinge for preset in self.presets)
         method = self.method
+        kernel = method.kernel or self.kernel
         return SignatureClassifier(
-            parts_of(self.recipe), method.kernel or self.kernel, hinge, method.views
+            parts_of(self.recipe), kernel, hinge, method.views, hold_out_all=False
         )
 
 
@@ -127,7 +128,9 @@ class TrainingSet:
     def fit(self, setup: Setup, progress: Progress) -> Model:
         corpus, rows = self.signatures, self.rows
         progress("Training", 0, 1)
-        classifier = setup.classifier().fit(corpus.vectors[rows], corpus.labels[rows], self.groups)
+        classifier = setup.classifier().fit(
+            corpus.signatures(rows), corpus.labels[rows], self.groups
+        )
         classes = tuple(corpus.classes[label] for label in classifier.classes_)
         return Model(classes, corpus.recipe, classifier, corpus.dataset.skipped)
 

@@ -95,9 +95,11 @@ class Predictor:
         model, corpus = known.fit(setup, progress), known.signatures
         classifier = model.classifier
         labels = np.searchsorted(classifier.classes_, corpus.labels[known.rows])
-        some = balanced_sample(labels, max(_ANCHORS, _LEAST_EACH * len(model.classes)))
+        some = np.flatnonzero(~np.isnan(classifier.held_out_scores_[:, 0]))
+        some = some[balanced_sample(labels[some], max(_ANCHORS, _LEAST_EACH * len(model.classes)))]
         rows, labels, groups = known.rows[some], labels[some], known.groups[some]
-        vectors, members = corpus.vectors[rows], labels[:, None] == np.arange(len(model.classes))
+        vectors = corpus.signatures(rows)[:]
+        members = labels[:, None] == np.arange(len(model.classes))
         guesses = classifier.held_out_probabilities_[some].argmax(axis=1)
         familiarity = Familiarity.fit(
             tune(vectors, members, groups, corpus.parts, "rbf", TUNING)[0],
@@ -138,9 +140,9 @@ class Predictor:
             corpora_of(new, [self.model.recipe], progress)[0],
             self.model.classifier,
         )
-        scores, logs = classifier.scores_and_log_proba(corpus.vectors)
+        scores, logs = classifier.scores_and_log_proba(corpus.signatures())
         ranked = np.argsort(-logs, kind="stable")[:, :2]
-        strange = self.familiarity.unfamiliar(corpus.vectors, scores, ranked[:, 0])
+        strange = self.familiarity.unfamiliar(corpus.signatures(), scores, ranked[:, 0])
         rows: list[Row] = [
             {
                 "file": item.path,

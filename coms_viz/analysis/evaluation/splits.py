@@ -16,11 +16,12 @@ from coms_viz.pipeline.corpus import Corpus
 from coms_viz.progress import Progress
 
 DEFAULT_FOLDS, DEFAULT_SPLITS, TEST_SHARE = 5, 3, 0.2
+ONE_FOLD_FROM = 20_000
 
 
 @dataclass(frozen=True)
 class Protocol:
-    """With nothing set: the dataset's own split, or else 5 folds."""
+    """With nothing set: the dataset's own split, or else 5 folds, or one of them if it is large."""
 
     train_per_class: int | None = None
     test_per_class: int | None = None
@@ -93,6 +94,12 @@ def make_plan(
         else:
             masks = _folds(corpus, copies, strata, protocol)
             description = f"{len(masks)}-fold cross-validation"
+            if protocol.folds is None and used.sum() > ONE_FOLD_FROM:
+                masks, description = masks[:1], "a held-out fifth"
+                notes.append(
+                    f"Past {ONE_FOLD_FROM:,} images, a fifth of them is enough to test on."
+                    " To test them all, choose 5 folds, which takes five times as long."
+                )
         if copies.groups:
             notes.append(
                 "Groups of copies or look-alikes found, and kept on one side of each split:"

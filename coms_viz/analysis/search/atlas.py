@@ -13,6 +13,8 @@ from coms_viz.signatures.codebooks import kmeans_centres
 from coms_viz.signatures.kernels import squared_distances
 
 _LANDMARKS = 2000  # laid out by t-SNE; the rest are placed among their nearest landmarks
+_SPREAD = 50  # about the width of a finished layout
+_BLOCK = 4096
 _CLUSTER_COUNTS = (4, 6, 8, 10, 12)
 
 
@@ -22,39 +24,47 @@ class Atlas:
     clusters: Indices
 
 
-def make_atlas(corpus: Corpus, progress: Progress = silent) -> Atlas:
+def make_atlas(
+    corpus: Corpus, progress: Progress = silent, after: tuple[Corpus, Atlas] | None = None
+) -> Atlas:
+    """`after` is the map of a sample. The new one grows from it, so that its regions stay put."""
+
     def draw() -> dict[str, Array]:
-        progress("Compressing signatures", 0, 3)
-        points = Geometry(corpus).compressed()
-        landmarks = points[corpus.by_content[:_LANDMARKS]]
-        progress("Laying out the map", 1, 3)
-        layout = _layout(landmarks)
-        progress("Placing images", 2, 3)
-        places = np.vstack(
-            [
-                _place(block, landmarks, layout)
-                for block in np.array_split(points, -(-len(points) // 4096))
-            ]
-        )
-        places[corpus.by_content[:_LANDMARKS]] = layout
-        places -= places.min(axis=0)
+        points = Geometry(corpus).compressed(progress=progress)
+        progress("Laying out the map", 0, 1)
+        ordered, start = points[corpus.by_content], None
+        if after and (shared := (rows := corpus.rows_of(after[0])) >= 0).any():
+            start = _place(ordered[:_LANDMARKS], points[rows[shared]], after[1].places[shared])
         return {
-            "places": places / np.maximum(places.max(axis=0), 1e-9),
-            "clusters": _clusters(points, landmarks),
+            "places": places_of(ordered, start)[np.argsort(corpus.by_content)],
+            "clusters": _clusters(points, ordered[:_LANDMARKS]),
         }
 
     return Atlas(**Cache(corpus.dataset).remember(("atlas", corpus.key), draw))
 
 
-def _layout(points: Matrix) -> Matrix:
+def places_of(points: Matrix, start: Matrix | None = None) -> Matrix:
+    """The first points are the landmarks, and `start` is where they begin."""
+    landmarks = points[:_LANDMARKS]
+    layout = _layout(landmarks, start)
+    blocks = range(len(landmarks), len(points), _BLOCK)
+    places = np.vstack(
+        [layout, *(_place(points[at : at + _BLOCK], landmarks, layout) for at in blocks)]
+    )
+    places -= places.min(axis=0)
+    return places / np.maximum(places.max(axis=0), 1e-9)
+
+
+def _layout(points: Matrix, start: Matrix | None) -> Matrix:
     if len(np.unique(points, axis=0)) < 8:
         return np.pad(points, ((0, 0), (0, 1)))[:, :2]
     from sklearn.manifold import TSNE
 
-    perplexity = min(30, len(points) / 6)
-    return TSNE(perplexity=perplexity, max_iter=500, angle=0.7, random_state=0).fit_transform(
-        points
-    )
+    layout = TSNE(perplexity=min(30, len(points) / 6), max_iter=500, angle=0.7, random_state=0)
+    if start is not None:
+        jitter = np.random.default_rng(0).normal(0, 0.01, start.shape)
+        layout.set_params(init=_SPREAD * (start + jitter), early_exaggeration=1, max_iter=300)
+    return layout.fit_transform(points)
 
 
 def _place(points: Matrix, landmarks: Matrix, layout: Matrix) -> Matrix:

@@ -1,19 +1,22 @@
 """Nearest neighbours among signatures, in blocks that never hold all pairs."""
 
+from functools import reduce
+
 import numpy as np
 
 from coms_viz.arrays import Indices, Matrix, Vector
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures.codebooks import kmeans_centres
 from coms_viz.signatures.kernels import squared_distances, widen
+from coms_viz.signatures.rows import Signatures
 
 FULL_SEARCH_LIMIT = 6000
-_BLOCK, _CELL, _PROBES = 1024, 200, 4
+_BLOCK, _CELL, _PROBES = 1024, 200, 8
 _TREES, _LEAF = 8, 256
 
 
 def nearest(
-    vectors: Matrix, count: int, progress: Progress = silent, *, limit: int = FULL_SEARCH_LIMIT
+    vectors: Signatures, count: int, progress: Progress = silent, *, limit: int = FULL_SEARCH_LIMIT
 ) -> tuple[Indices, Matrix]:
     """Each row's nearest other rows and their squared distances, nearest first.
 
@@ -53,13 +56,14 @@ def nearest(
             np.flatnonzero(probes[:, 0] == cell),
             np.flatnonzero((probes == cell).any(1)),
         )
+        own = vectors[members]
         for queries in np.array_split(asking, -(-len(asking) // _BLOCK)):
-            offer(queries, members, squared_distances(vectors[queries], vectors[members]))
+            offer(queries, members, squared_distances(vectors[queries], own))
     return found, gaps
 
 
 def nearest_in_forest(
-    points: Matrix, groups: Indices, count: int
+    points: Matrix, groups: Indices, count: int, within: float = np.inf, progress: Progress = silent
 ) -> tuple[Indices, Indices, Vector]:
     """Near pairs of short vectors from different groups, and their squared distances.
 
@@ -67,22 +71,26 @@ def nearest_in_forest(
     keeps the best `count`. A pair comes once, the lower row first. The time is about linear.
     """
     n, random = len(points), np.random.default_rng(0)
-    found, gaps = np.full((n, count), -1), np.full((n, count), np.inf, np.float32)
-    for _ in range(_TREES if n > 1 else 0):
+    found, gaps = np.full((n, count), -1, np.int32), np.full((n, count), np.inf, np.float32)
+    for tree in range(_TREES if n > 1 else 0):
+        progress("Finding pictures that are alike", tree, _TREES)
         leaves = _leaves(points, random)
-        for rows in np.array_split(leaves, -(-len(leaves) // 8)):
-            own, group = widen(points[rows.ravel()]).reshape(*rows.shape, -1), groups[rows]
-            halves = np.einsum("lij,lij->li", own, own) / 2
-            closeness = own @ own.swapaxes(1, 2).copy()
-            closeness -= halves[:, None, :]
-            closeness[group[:, :, None] == group[:, None, :]] = -np.inf
+        for rows in np.array_split(leaves, -(-len(leaves) // 4)):
+            asking = rows.ravel()
+            own, group = widen(points.take(asking, 0)).reshape(*rows.shape, -1), groups[rows]
+            halves = np.vecdot(own, own)[..., None] / 2
+            # With this column, one product gives each pair's closeness.
+            padded = np.concatenate([own, np.ones_like(halves)], axis=2)
+            closeness = padded @ np.concatenate([own, -halves], axis=2).swapaxes(1, 2).copy()
+            group = group.astype(np.int32)
+            np.putmask(closeness, group[:, :, None] == group[:, None, :], -np.inf)
             best = closeness.argmax(axis=2)
-            gap = 2 * (halves - np.take_along_axis(closeness, best[..., None], 2)[..., 0]).ravel()
-            offered, asking = np.take_along_axis(rows, best, 1).ravel(), rows.ravel()
-            worst = gaps[asking].argmax(axis=1)
-            better = (gap < gaps[asking, worst]) & (found[asking] != offered[:, None]).all(axis=1)
-            slots = asking[better], worst[better]
-            found[slots], gaps[slots] = offered[better], gap[better]
+            gap = 2 * (halves - np.take_along_axis(closeness, best[..., None], 2)).ravel()
+            offered, known = np.take_along_axis(rows, best, 1).ravel(), gaps.take(asking, 0)
+            hopeful = np.flatnonzero(gap < np.minimum(reduce(np.maximum, known.T), within))
+            new = hopeful[(found[asking[hopeful]] != offered[hopeful, None]).all(axis=1)]
+            slots = asking[new], known[new].argmax(axis=1)
+            found[slots], gaps[slots] = offered[new], gap[new]
     asking, slot = np.nonzero(found >= 0)
     low, high = np.minimum(asking, found[asking, slot]), np.maximum(asking, found[asking, slot])
     once = np.unique(low * n + high, return_index=True)[1]
@@ -94,14 +102,16 @@ def _leaves(points: Matrix, random: np.random.Generator) -> Indices:
     depth = ((len(points) - 1) // _LEAF).bit_length()
     rows = np.resize(random.permutation(len(points)), (1, -(-len(points) >> depth) << depth))
     axes = np.linalg.qr(random.standard_normal((points.shape[1], depth), np.float32))[0]
-    starts = range(0, len(points), _BLOCK)
-    for heights in np.vstack([widen(points[at : at + _BLOCK]) @ axes for at in starts]).T:
+    along = np.empty((depth, len(points)), np.float32)
+    for some in (slice(at, at + 8 * _BLOCK) for at in range(0, len(points), 8 * _BLOCK)):
+        along[:, some] = axes.T @ widen(points[some]).T
+    for heights in along:
         half = rows.shape[1] // 2
         rows = np.take_along_axis(rows, np.argpartition(heights[rows], half), 1).reshape(-1, half)
     return rows
 
 
-def compress(vectors: Matrix, dimensions: int = 48) -> Matrix:
+def compress(vectors: Signatures, dimensions: int = 48) -> Matrix:
     """The leading principal components, found by randomised iteration on a sample."""
     sample = widen(vectors[:: -(-len(vectors) // 1500)])
     centre = sample.mean(axis=0)
@@ -117,4 +127,5 @@ def compress(vectors: Matrix, dimensions: int = 48) -> Matrix:
 def _cells(points: Matrix) -> Indices:
     """The k-means cells nearest to each point, nearest first."""
     centres = kmeans_centres(points, max(len(points) // _CELL, _PROBES), seed=0)
-    return np.argsort(squared_distances(points, centres), axis=1)[:, :_PROBES]
+    blocks = (points[start : start + _BLOCK] for start in range(0, len(points), _BLOCK))
+    return np.vstack([squared_distances(b, centres).argsort()[:, :_PROBES].copy() for b in blocks])

@@ -30,7 +30,7 @@ class Index:
         asked = self._geometry.directions(queries)
         blocks = [
             [squared_distances(a, b).T / 2 for a, b in zip(rows, asked, strict=True)]
-            for rows in map(self._geometry.directions, row_blocks(self.corpus.vectors))
+            for rows in map(self._geometry.directions, row_blocks(self.corpus.signatures()))
         ]
         return np.concatenate(blocks, axis=2)
 
@@ -86,10 +86,9 @@ def rank_concept(
     progress("Training", 0, 1)
     kept = signatures.rows_of(corpus)
     rest, known = rest[kept[rest] >= 0], kept[rows] >= 0
-    classifier = setup.classifier().fit_concepts(
-        signatures.vectors[kept[rows[known]]], members[known]
-    )
-    scores = classifier.scores(signatures.vectors[kept[rest]])[:, 0]
+    classifier = setup.classifier().set_params(hold_out_all=bool(len(stand_ins)))
+    classifier.fit_concepts(signatures.signatures(kept[rows[known]]), members[known])
+    scores = classifier.scores(signatures.signatures(kept[rest]))[:, 0]
     # A stand-in was trained on as a negative, so it gets the score that it would have had unseen.
     count = known[: len(stand_ins)].sum()
     scores[:count] = classifier.held_out_scores_[:count, 0]
