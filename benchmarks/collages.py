@@ -24,7 +24,8 @@ def class_sizes(images, classes):
 
 def collage(photos, random):
     picture = np.empty((SIDE, SIDE, 3), np.uint8)
-    edges = [0, *np.rint(SIDE * (random.uniform(-0.1, 0.1, 2) + (1 / 3, 2 / 3))).astype(int), SIDE]
+    inner = random.uniform(-0.1, 0.1, 2) + np.array([1, 2]) / 3
+    edges = [0, *np.rint(SIDE * inner).astype(int), SIDE]
     for photo, top, bottom in zip(photos, edges, edges[1:], strict=False):
         turn = cv2.getRotationMatrix2D((0, 0), random.uniform(-12, 12), random.uniform(1, 1.5))
         linear = turn[:, :2] * [random.choice([-1, 1]) * random.uniform(0.8, 1.25), 1]

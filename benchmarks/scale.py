@@ -1,111 +1,97 @@
-"""Ten times the images, and 397 classes. Usage: scale.py DATASET"""
+"""The paper's largest size. Usage: scale.py DATASET [WORK [commands|cold|cached|controls ...]]
 
+The sets are collages of DATASET's photos. They and their cache stay in WORK, so that the parts can
+be run apart. `cached` and `controls` need `commands` first, which takes most of an hour.
+"""
+
+import os
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-import cv2
-import numpy as np
-
-from benchmarks import interface
+from benchmarks import collages, interface
 from benchmarks.peers import images_in
 from benchmarks.timing import coms_viz, heading, row
 from tests.servers import chromium
 
-COPIES = 10
+SETS = {"nine": (9_000, 100, 1), "sun": (130_000, 397, 0)}  # images, classes and seed
+PAGES = ("", "learn", "classes", "classify", "inspect", "search", "papers", "objects")
 
 
-def altered_copies(dataset, target):
-    """Each image, and nine copies that are cropped, turned a little and retoned."""
-    random = np.random.default_rng(0)
-    for path in images_in(dataset):
-        image = cv2.imread(str(path))
-        size = image.shape[1::-1]
-        (target / path.parent.name).mkdir(parents=True, exist_ok=True)
-        for copy in range(COPIES):
-            centre = random.uniform(0.3, 0.7, 2) * size
-            warp = cv2.getRotationMatrix2D(centre, random.uniform(-3, 3), random.uniform(1.03, 1.2))
-            moved = cv2.warpAffine(image, warp, size, borderMode=cv2.BORDER_REFLECT)
-            toned = cv2.convertScaleAbs(moved, alpha=random.uniform(0.85, 1.1))
-            cv2.imwrite(
-                str(target / path.parent.name / f"{path.stem}-{copy}.jpg"), toned if copy else image
-            )
-    return target
+def built(dataset, work, name):
+    folder = work / name
+    return folder if folder.exists() else collages.build(dataset, folder, *SETS[name])
 
 
 def commands(dataset, work):
-    query = images_in(dataset)[0]
-    steps = {
-        "signatures": ("signatures", dataset, "-o", work / "signatures.npz"),
-        "evaluate": ("evaluate", dataset),
-        "inspect": ("inspect", dataset),
-        "search": ("search", query, dataset),
-    }
-    return {
-        name: coms_viz(*arguments, cache=work / dataset.name) for name, arguments in steps.items()
-    }
+    large = built(dataset, work, "sun")
+    heading("In turn, on one cache", f"`{dataset.name}`, s", "130,000, s", "Ratio", "Peak, GB")
+
+    def report(name, small, big, megabytes):
+        row(name, f"{small:.1f}", f"{big:.0f}", f"{big / small:.0f}", f"{megabytes / 1000:.1f}")
+
+    with tempfile.TemporaryDirectory() as empty:
+
+        def both(name, *before, after=()):
+            small = coms_viz(name, *before, dataset, *after, cache=empty)
+            big = coms_viz(name, *before, large, *after, cache=work / "cache")
+            report(f"`{name}`", small.seconds, big.seconds, big.megabytes)
+            return small.seconds, big.seconds, big.megabytes
+
+        written = work / "signatures.npz"
+        times = [both("signatures", after=("-o", written)), both("evaluate"), both("inspect")]
+        small, big, peaks = zip(*times, strict=True)
+        report("Those three", sum(small), sum(big), max(peaks))
+        both("search", images_in(dataset)[0])
+    written.unlink()
 
 
-def many_classes(large, work):
-    """The same files, dealt into 397 classes: each a group of one class's source pictures."""
-    paths = images_in(large)
-    for index, path in enumerate(paths):
-        folder = work / "many" / f"class {index // COPIES * 397 // (len(paths) // COPIES)}"
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / f"{index}.jpg").symlink_to(path)
-    return work / "many"
-
-
-def pages(dataset, cache):
-    heading("397 classes, signatures cached", "First visit, s", "A control, ms")
-    with chromium() as browser, interface.our_server(dataset, COMS_VIZ_CACHE=str(cache)) as running:
-        me = interface.visitor(browser, running.url)
-        for path, control in (
-            ("inspect", interface.press(me, "Cluster", "Doubtful labels", "Class")),
-            ("classify", interface.pick(me, "Taken for")),
-            ("classes?preset=dense", interface.pick(me, "Second dimension", 2)),
-            ("search", lambda turn: me.cards("matches").nth(turn + 1).click()),
+def visits(browser, dataset, cache=None):
+    """From asking for each page to its first chart or gallery, on a server started for it."""
+    for path in PAGES:
+        with (
+            tempfile.TemporaryDirectory() as empty,
+            interface.our_server(dataset, COMS_VIZ_CACHE=str(cache or empty)) as running,
         ):
-            started = time.perf_counter()
-            me.open(path).page.evaluate("drawn.length = 0")
-            row(
-                path.partition("?")[0],
-                f"{time.perf_counter() - started:.0f}",
-                f"{interface.timed(me, control, 5)[1]:.0f}",
-            )
+            me, started = interface.visitor(browser), time.perf_counter()
+            me.page.goto(f"{running.url}/{path}")
+            me.page.wait_for_function("drawn.length", polling=50, timeout=600_000)
+            yield path or "image", time.perf_counter() - started
+            me.page.context.close()
 
 
-def main(dataset):
-    with tempfile.TemporaryDirectory() as folder:
-        work, count = Path(folder), len(images_in(dataset))
-        large = altered_copies(dataset, work / "images" / "large")
-        small_runs, large_runs = commands(Path(dataset), work), commands(large, work)
-        heading(
-            "In turn, on one cache",
-            f"{count:,} images, s",
-            f"{COPIES * count:,}, s",
-            "Ratio",
-            "Peak, GB",
-        )
-        times = {
-            name: (small_runs[name].seconds, run.seconds, run.megabytes)
-            for name, run in large_runs.items()
-        }
-        times["all four"] = (
-            *np.sum(list(times.values()), axis=0)[:2],
-            max(t[2] for t in times.values()),
-        )
-        for name, (small, big, megabytes) in times.items():
-            row(name, f"{small:.1f}", f"{big:.1f}", f"{big / small:.1f}", f"{megabytes / 1000:.1f}")
-        small, big = (
-            runs["evaluate"].answer["methods"]["coms"]["accuracy"]
-            for runs in (small_runs, large_runs)
-        )
-        groups = [len(runs["inspect"].answer["duplicates"]) for runs in (small_runs, large_runs)]
-        print(f"\nAccuracy: {small:.1%}, then {big:.1%}. Groups of copies: {groups}")
-        pages(many_classes(large, work), work / large.name)
+def cold(dataset, work):
+    with chromium() as browser:
+        peer = interface.launch(browser, interface.empty_server, "#empty")
+        heading("Empty cache, 130,000", "First result, s", f"Over the empty app's {peer:.1f} s")
+        for page, taken in visits(browser, built(dataset, work, "sun")):
+            row(page, f"{taken:.1f}", f"{taken / peer:.1f}")
+
+
+def cached(dataset, work):
+    nine = built(dataset, work, "nine")
+    coms_viz("signatures", nine, "-o", work / "nine.npz", cache=work / "cache")
+    heading("Signatures cached", "9,000, s", "130,000, s")
+    with chromium() as browser:
+        small, big = (dict(visits(browser, work / name, work / "cache")) for name in SETS)
+    for page in small:
+        row(page, f"{small[page]:.1f}", f"{big[page]:.1f}")
+
+
+def controls(dataset, work):
+    with chromium() as browser:
+        interface.gestures(browser, [work / "sun"], COMS_VIZ_CACHE=str(work / "cache"))
+
+
+PARTS = {"commands": commands, "cold": cold, "cached": cached, "controls": controls}
+
+
+def main(dataset, work=None, *parts):
+    with tempfile.TemporaryDirectory() as temporary:
+        for part in parts or PARTS:
+            PARTS[part](Path(dataset), Path(work or temporary))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*map(os.path.abspath, sys.argv[1:3]), *sys.argv[3:])
