@@ -99,6 +99,13 @@ class Extraction:
             done += len(chunk)
             self._progress(self._stage, done, len(tasks))
 
+    @property
+    def is_cached(self) -> bool:
+        """Whether iterating would decode no picture that can be read."""
+        known = {digest for digest in self.digests if isinstance(digest, str)}
+        keys = [self._key(product, digest) for product in range(self._asked) for digest in known]
+        return sum(1 for _ in self._cache.read(keys)) == len(keys)
+
     def _key(self, product: int, digest: str) -> bytes:
         return hashlib.sha256(self._names[product] + digest.encode()).digest()
 

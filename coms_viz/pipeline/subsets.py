@@ -8,7 +8,7 @@ from coms_viz.arrays import Indices, Matrix
 from coms_viz.data.dataset import Dataset
 from coms_viz.pipeline.corpus import Corpus
 from coms_viz.pipeline.matrix import SignatureMatrix, mapped, scratch_file
-from coms_viz.signatures.rows import take
+from coms_viz.signatures.rows import Rows
 
 _ROWS = 2048
 
@@ -29,7 +29,9 @@ def subset(matrix: SignatureMatrix, dataset: Dataset) -> SignatureMatrix:
     rows = np.array([row_of[path] for path in paths if path not in reasons], int)
     failures = {index: reasons[path] for index, path in enumerate(paths) if path in reasons}
     digests = tuple(matrix.digests[row] for row in rows.tolist())
-    return Subset(matrix.recipe, digests, _copied(matrix.vectors, rows), failures, whole, rows)
+    return Subset(
+        matrix.recipe, digests, stacked(Rows(matrix.vectors, rows)), failures, whole, rows
+    )
 
 
 def whole_of(corpus: Corpus) -> tuple[Corpus, Indices]:
@@ -39,8 +41,10 @@ def whole_of(corpus: Corpus) -> tuple[Corpus, Indices]:
     return corpus, np.arange(len(corpus))
 
 
-def _copied(vectors: Matrix, rows: Indices) -> Matrix:
+def stacked(*parts: Rows) -> Matrix:
+    """A copy of these rows, mapped from a file."""
     with scratch_file() as file:
-        for start in range(0, len(rows), _ROWS):
-            file.write(take(vectors, rows[start : start + _ROWS]).tobytes())
-        return mapped(file, np.arange(len(rows)), vectors.shape[1])
+        for part in parts:
+            for start in range(0, len(part), _ROWS):
+                file.write(part[start : start + _ROWS].tobytes())
+        return mapped(file, np.arange(sum(map(len, parts))), parts[0].shape[1])

@@ -12,9 +12,9 @@ from coms_viz.signatures.coms import ComsEncoder
 from coms_viz.signatures.encoder import COPULA, MARGINALS, Encoder, Part, columns
 from coms_viz.signatures.moments import Mean, Mvn
 from coms_viz.signatures.other_copulas import ClaytonEncoder, StudentEncoder
-from coms_viz.signatures.rows import Rows
+from coms_viz.signatures.rows import Rows, Signatures
 
-S = TypeVar("S", Matrix, Rows)
+S = TypeVar("S", Matrix, Rows, Signatures)
 
 
 @dataclass(frozen=True)

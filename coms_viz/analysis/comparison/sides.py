@@ -13,6 +13,7 @@ from coms_viz.data.sheets.columns import Value
 from coms_viz.errors import InputError, lookup
 from coms_viz.pipeline.corpus import Corpus
 from coms_viz.pipeline.matrix import SignatureMatrix
+from coms_viz.pipeline.subsets import stacked
 
 REST = "the rest"
 MOST = 1000  # pictures on a side; the test's cost grows with their cube
@@ -75,7 +76,7 @@ class Sides:
             remarks=tuple(remarks),
             columns=columns,
         )
-        vectors = np.vstack([first.vectors, second.vectors])
+        vectors = stacked(first.signatures(), second.signatures())
         matrix = SignatureMatrix(first.recipe, first.digests + second.digests, vectors, {})
         later = np.arange(len(items)) >= len(first)
         return cls(Corpus(both, matrix), names, ~later, later)
