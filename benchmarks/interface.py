@@ -142,39 +142,40 @@ def main(*datasets):
         ]
         peer, ours = np.median(pairs, axis=0)
         row("Empty cache", f"{peer:.2f}", f"{ours:.2f}", f"{ours / peer:.2f}")
-        with empty_server() as running:
-            me = visitor(browser)
-            me.page.goto(running.url + "#empty")
-            me.page.wait_for_function("drawn.splice(0).length")
-            peer, _ = timed(me, slide(me, "[data-testid=stSlider] [role=group]"))
-            me.page.context.close()
-        with our_server(*datasets) as running:
-            me = visitor(browser, running.url)
-            heading(
-                "Control",
-                "First chart, ms",
-                f"Over the empty app's {peer:.0f} ms",
-                "Last chart, ms",
-            )
-
-            def report(name, first, last):
-                row(name, f"{first:.0f}", f"{first / peer:.1f}", f"{last:.0f}")
-
-            for name, path, make in controls(me):
-                me.open(path).page.evaluate("drawn.length = 0")
-                report(name, *timed(me, make()))
-            for title in ("Image", "Classes", "Classify", "Inspect", "Search", "Learn", "Table"):
-
-                def switch(turn, title=title):
-                    me.go("Search" if title == "Classify" else "Classify").page.evaluate(
-                        "drawn.length = 0"
-                    )
-                    me.page.get_by_role("link", name=title, exact=True).click()
-
-                report(f"Switch to {title}", *timed(me, switch, 3))
-            report("A 12-megapixel JPEG, uploaded", *timed(me.open(""), upload(me), 5))
-            me.page.context.close()
+        gestures(browser, datasets)
         crowd(browser, datasets)
+
+
+def gestures(browser, datasets, **environment):
+    with empty_server() as running:
+        me = visitor(browser)
+        me.page.goto(running.url + "#empty")
+        me.page.wait_for_function("drawn.splice(0).length")
+        peer, _ = timed(me, slide(me, "[data-testid=stSlider] [role=group]"))
+        me.page.context.close()
+    with our_server(*datasets, **environment) as running:
+        me = visitor(browser, running.url)
+        heading(
+            "Control", "First chart, ms", f"Over the empty app's {peer:.0f} ms", "Last chart, ms"
+        )
+
+        def report(name, first, last):
+            row(name, f"{first:.0f}", f"{first / peer:.1f}", f"{last:.0f}")
+
+        for name, path, make in controls(me):
+            me.open(path).page.evaluate("drawn.length = 0")
+            report(name, *timed(me, make()))
+        for title in ("Image", "Classes", "Classify", "Inspect", "Search", "Learn", "Table"):
+
+            def switch(turn, title=title):
+                me.go("Search" if title == "Classify" else "Classify")
+                me.page.evaluate("drawn.length = 0")
+                me.page.get_by_role("link", name=title, exact=True).click()
+
+            me.go(title)
+            report(f"Switch to {title}", *timed(me, switch, 3))
+        report("A 12-megapixel JPEG, uploaded", *timed(me.open(""), upload(me), 5))
+        me.page.context.close()
 
 
 def upload(me):

@@ -1,4 +1,4 @@
-"""What a user would assemble without coms-viz. Usage: peers.py fisher|sift DATASET"""
+"""What a user would assemble without coms-viz. Usage: peers.py fisher|sift|decode DATASET"""
 
 import json
 import sys
@@ -56,6 +56,15 @@ def sift(paths):
     return {"keypoints": sum(Parallel(-1, prefer="threads")(map(delayed(count), paths)))}
 
 
+def decode(paths):
+    """JPEGs at a quarter of their sides, which is the least that covers 720 × 720 pixels' area."""
+
+    def height(path):
+        return len(cv2.imread(str(path), cv2.IMREAD_REDUCED_COLOR_4))
+
+    return {"rows": sum(Parallel(-1, prefer="threads")(map(delayed(height), paths)))}
+
+
 def training_count(paths):
     """100 images a class, or half of the smallest class."""
     return int(
@@ -68,5 +77,5 @@ def images_in(folder):
 
 
 if __name__ == "__main__":
-    work = {"fisher": fisher, "sift": sift}[sys.argv[1]]
+    work = {"fisher": fisher, "sift": sift, "decode": decode}[sys.argv[1]]
     print(json.dumps(work(images_in(sys.argv[2]))))

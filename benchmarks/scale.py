@@ -1,10 +1,11 @@
-"""The paper's largest size. Usage: scale.py DATASET [WORK [commands|cold|cached|controls ...]]
+"""The paper's largest size. Usage: scale.py DATASET [WORK [PART ...]]
 
 The sets are collages of DATASET's photos. They and their cache stay in WORK, so that the parts can
-be run apart. `cached` and `controls` need `commands` first, which takes most of an hour.
+be run apart. `cached`, `controls` and `added` need `commands` first, which takes most of an hour.
 """
 
 import os
+import shutil
 import sys
 import tempfile
 import time
@@ -48,8 +49,9 @@ def commands(dataset, work):
 
 
 def visits(browser, dataset, cache=None):
-    """From asking for each page to its first chart or gallery, on a server started for it."""
+    """For each page, on a server of its own: to its first chart from the launch, and the visit."""
     for path in PAGES:
+        launched = time.perf_counter()
         with (
             tempfile.TemporaryDirectory() as empty,
             interface.our_server(dataset, COMS_VIZ_CACHE=str(cache or empty)) as running,
@@ -57,16 +59,19 @@ def visits(browser, dataset, cache=None):
             me, started = interface.visitor(browser), time.perf_counter()
             me.page.goto(f"{running.url}/{path}")
             me.page.wait_for_function("drawn.length", polling=50, timeout=600_000)
-            yield path or "image", time.perf_counter() - started
+            now = time.perf_counter()
+            yield path or "image", (now - launched, now - started)
             me.page.context.close()
 
 
 def cold(dataset, work):
     with chromium() as browser:
+        interface.launch(browser, interface.empty_server, "#empty")  # the first reads from disk
         peer = interface.launch(browser, interface.empty_server, "#empty")
-        heading("Empty cache, 130,000", "First result, s", f"Over the empty app's {peer:.1f} s")
-        for page, taken in visits(browser, built(dataset, work, "sun")):
-            row(page, f"{taken:.1f}", f"{taken / peer:.1f}")
+        over = f"Over the empty app's {peer:.1f} s"
+        heading("Empty cache, 130,000", "From the visit, s", "From the launch, s", over)
+        for page, (launch, visit) in visits(browser, built(dataset, work, "sun")):
+            row(page, f"{visit:.1f}", f"{launch:.1f}", f"{launch / peer:.1f}")
 
 
 def cached(dataset, work):
@@ -76,7 +81,7 @@ def cached(dataset, work):
     with chromium() as browser:
         small, big = (dict(visits(browser, work / name, work / "cache")) for name in SETS)
     for page in small:
-        row(page, f"{small[page]:.1f}", f"{big[page]:.1f}")
+        row(page, f"{small[page][1]:.1f}", f"{big[page][1]:.1f}")
 
 
 def controls(dataset, work):
@@ -84,7 +89,20 @@ def controls(dataset, work):
         interface.gestures(browser, [work / "sun"], COMS_VIZ_CACHE=str(work / "cache"))
 
 
-PARTS = {"commands": commands, "cold": cold, "cached": cached, "controls": controls}
+def added(dataset, work):
+    large, cache = work / "sun", work / "cache"
+    query = ("search", images_in(dataset)[0], large)
+    before = coms_viz(*query, cache=cache).seconds
+    collages.build(dataset, large / "added", 100, 1, seed=2)
+    try:
+        after = coms_viz(*query, cache=cache).seconds
+    finally:
+        shutil.rmtree(large / "added")
+    heading("`search` in 130,000", "Cached, s", "With 100 new files, s")
+    row("", f"{before:.1f}", f"{after:.1f}")
+
+
+PARTS = {part.__name__: part for part in (commands, cold, cached, controls, added)}
 
 
 def main(dataset, work=None, *parts):

@@ -1,9 +1,10 @@
-"""The speed table. Usage: speed.py DATASET [whole|copula|interface|scale ...]"""
+"""The speed table. Usage: speed.py DATASET [whole|photos|copula|interface|scale ...]"""
 
 import os
 import sys
 import tempfile
 
+import cv2
 import numpy as np
 
 from benchmarks import interface, peers, scale
@@ -71,7 +72,22 @@ def copula(_):
         )
 
 
-PARTS = {"whole": whole, "copula": copula, "interface": interface.main, "scale": scale.main}
+def photos(dataset, count=200):
+    random = np.random.default_rng(0)
+    grain = random.integers(0, 12, (3000, 4000, 1), np.uint8).repeat(3, axis=2)
+    with tempfile.TemporaryDirectory() as folder:
+        os.mkdir(album := f"{folder}/album")
+        for number, path in enumerate(peers.images_in(dataset)[:count]):
+            large = cv2.add(cv2.resize(cv2.imread(str(path)), (4000, 3000)), grain)
+            cv2.imwrite(f"{album}/{number}.jpg", large, (cv2.IMWRITE_JPEG_QUALITY, 92))
+        peer = run("benchmarks.peers", "decode", folder).seconds
+        ours = coms_viz("signatures", album, "-o", f"{folder}/out.npz").seconds
+    heading("12-megapixel JPEGs", "Reduced decoding, s", "Signatures, s", "Ratio")
+    row(count, f"{peer:.1f}", f"{ours:.1f}", f"{ours / peer:.1f}")
+
+
+PARTS = {"whole": whole, "photos": photos, "copula": copula}
+PARTS |= {"interface": interface.main, "scale": scale.main}
 
 if __name__ == "__main__":
     for part in sys.argv[2:] or PARTS:

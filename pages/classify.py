@@ -5,7 +5,6 @@ import streamlit as st
 from coms_viz.ui import shell, view
 from coms_viz.ui.inputs import columns, context, experiments
 from coms_viz.ui.sections import classify, labelling, offer, predict
-from coms_viz.ui.widgets import controls
 
 shell.ensure()
 tabs = {
@@ -20,18 +19,11 @@ if tab == "batch":  # it needs no cross-validation, and waits for none
     labelling.label_new_images()
 else:
     with top:
-        method = controls.select(
-            "Method",
-            view.Classify.method,
-            experiments.METHOD_TITLES,
-            label_visibility="collapsed",
-            width=150,
-        )
+        method = experiments.method_menu(150)
         choices = experiments.choices(view.CLASSIFY_PROTOCOL, dataset := context.dataset())
         columns.chooser(dataset)
-    preset = context.preset()
-    experiment = experiments.experiment(context.corpus(dataset, preset), choices)
-    setup = choices.setup([preset], method)
+    setup = choices.setup([context.preset()], method)
+    experiment = experiments.experiment(dataset, choices, setup)
     result = experiments.result(experiment, setup)
     with st.container(gap=None):
         classify.headline(experiment, result)

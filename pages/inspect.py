@@ -14,7 +14,10 @@ with (heading := st.container(horizontal=True, vertical_alignment="center")):
 review, preset = context.review(), context.preset()
 top, body = st.container(), st.container()  # so that nothing above can move the queue's place
 with top:
-    found = inspections.current(review, preset, wait=tab != "review")
+    if tab == "map":
+        found, places = atlas.inspected(review, preset)
+    else:
+        found = inspections.current(review, preset, wait=tab != "review")
     context.report_skipped(found.inspection.corpus.dataset)
     hazards = inspections.hazards(found, review, reviewing=tab == "review")
     findings.headline(found, review, hazards)
@@ -29,7 +32,7 @@ with heading:
 with body:
     match tab:
         case "map":
-            atlas.dataset_map(found.inspection)
+            atlas.dataset_map(found.inspection, places)
         case "review":
             queue.review_tab(found, review, bar)
         case "summary":

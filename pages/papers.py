@@ -18,5 +18,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
     tab = shell.heading("COMS, 2013", view.Papers.experiment, titles)
     choices = experiments.choices(view.PAPERS_PROTOCOL, dataset := context.dataset())
 preset = presets.current()
-corpus = context.corpus(dataset, preset)
-tabs[tab][1](experiments.experiment(corpus, choices, concepts=tab == "precision"), preset, choices)
+first = choices.setup([preset], "coms")
+experiment = experiments.experiment(dataset, choices, first, concepts=tab == "precision")
+tabs[tab][1](experiment, preset, choices)

@@ -18,4 +18,4 @@ with st.container(horizontal=True, vertical_alignment="center"):
     columns.chooser(context.dataset())
 preset = context.preset()
 search.player()
-views[tab][1](context.corpus(context.dataset(), preset), preset)
+views[tab][1](context.dataset(), preset)

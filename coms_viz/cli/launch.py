@@ -24,9 +24,9 @@ def app(
     from coms_viz.ui import internals
 
     for location in datasets or ():
-        from coms_viz.data.dataset import scan
+        from coms_viz.pipeline.ahead import prepare
 
-        scan(location)  # a mistyped path is reported here, not in the browser
+        prepare(location)  # a mistyped path is reported here, not in the browser
     os.environ[SERVED_VARIABLE] = json.dumps([str(path.resolve()) for path in datasets or ()])
     if serve and proxy:
         raise InputError("Choose --serve or --proxy: with both, visitors could go round the proxy.")

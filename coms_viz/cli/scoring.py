@@ -38,7 +38,7 @@ def evaluate(
     labels: o.Labels = None,
     as_json: o.AsJson = False,
 ) -> None:
-    """Score methods on held-out images: the dataset's own test side, or else 5 folds."""
+    """Score methods on held-out images: the dataset's own test side, or else held-out fifths."""
     presets = o.presets_named(preset)
     setups = [Setup(presets, name, kernel, refit) for name in o.method_names(methods)]
     protocol = Protocol(train_per_class, test_per_class, folds, splits, seed)

@@ -13,6 +13,7 @@ import numpy as np
 
 _LONG, _SAMPLED = 200, 20  # a longer collection is judged by its first few entries
 _SPARED_SECONDS = 600
+_MAPPED = 2**28  # bytes; the pages of a larger mapped file go back to the system after each read
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,7 @@ def sizes_within(root: object) -> dict[int, int]:
         if id(thing) in sizes or callable(thing) or (thing is not root and _is_scalar(thing)):
             continue
         size = thing.nbytes if isinstance(thing, np.ndarray) else sys.getsizeof(thing)
+        size = min(size, _MAPPED) if isinstance(thing, np.memmap) else size
         if isinstance(thing, tuple | list | set | frozenset | dict):
             entries = thing.items() if isinstance(thing, dict) else thing
             if len(thing) > _LONG:

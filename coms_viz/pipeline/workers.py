@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -38,6 +39,16 @@ _lifeline = multiprocessing.Pipe(duplex=False)
 def lower_priority() -> None:
     """From now on, workers yield to the controls, but not so far that a busy machine stops them."""
     _polite.set()
+
+
+def warm_up(module: str) -> None:
+    """Start the workers now, and have them import what they will need."""
+    for _ in range(loky.cpu_count()):
+        _share(_load, [module])
+
+
+def _load(modules: Sequence[str]) -> list[str]:
+    return [import_module(name).__name__ for name in modules]
 
 
 def map_chunks(

@@ -1,6 +1,7 @@
 """Waiting for long work, which tabs share and which outlives page switches and reloads."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
@@ -14,7 +15,7 @@ from coms_viz.ui.widgets import components, words
 
 T = TypeVar("T")
 _PATIENCE = 0.25  # seconds that a page waits before it shows a progress bar
-_PAUSE = 250  # milliseconds between runs of a page that shows one
+_PAUSE, _PAUSE_IN_PREVIEW = 250, 1500  # milliseconds between runs of a page that shows one
 
 workers.lower_priority()  # controls must answer while a dataset is described
 
@@ -31,6 +32,12 @@ def stream(name: str, reads: Hashable, work: Work[T], *, quiet: bool = False) ->
     """
     run, key = memory.current.get(), (name, reads)
     assert run
+    run.keys.add(key)
+    if run.mode == "probe":
+        with suppress(KeyError):
+            return memory.store[key]
+        return []
+    name, quiet = name + run.lane, quiet or run.mode == "quiet"
     # The session refers to jobs weakly: they hold whole datasets, which must be free to go.
     watched = st.session_state.setdefault("watched", WeakValueDictionary())
     cancelled = st.session_state.setdefault("cancelled", {})
@@ -39,7 +46,6 @@ def stream(name: str, reads: Hashable, work: Work[T], *, quiet: bool = False) ->
             st.button("Resume", key=f"resume-{name}", on_click=cancelled.pop, args=(name, None))
             words.note("Cancelled. What was finished is kept.")
         return []
-    run.keys.add(key)
     job = memory.scheduler.watch(run.visitor, key, work, run.uploads)
     before, watched[name] = watched.get(name), job
     if before and before is not job:
@@ -50,7 +56,7 @@ def stream(name: str, reads: Hashable, work: Work[T], *, quiet: bool = False) ->
         job.leave(run.visitor)  # so that the next visit tries again
         raise job.error
     if not finished:
-        st.session_state["busy"] = True
+        look_again()
     if not finished and not quiet:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.progress(*job.status)
@@ -75,14 +81,29 @@ def result(name: str, reads: Hashable, work: Callable[[Progress], T]) -> T:
     return found
 
 
-def refresh_while_busy() -> None:
+@contextmanager
+def lane(name: str, mode: memory.Mode) -> Iterator[None]:
+    run = memory.current.get()
+    assert run
+    run.lane, run.mode = name, mode
+    try:
+        yield
+    finally:
+        run.lane, run.mode = "", "open"
+
+
+def look_again() -> None:
+    st.session_state["busy"] = True
+
+
+def refresh_while_busy(*, preview: bool) -> None:
     """Run the page again soon if it is waiting for a job.
 
     A timed fragment would be cheaper, but its runs race with the visitor's: they can undo a page
     switch, or write to a place that is gone, which blanks the window.
     """
     if st.session_state.pop("busy", False):
-        components.mount("refresh", "refresh", {"pause": _PAUSE})
+        components.mount("refresh", "refresh", {"pause": _PAUSE_IN_PREVIEW if preview else _PAUSE})
 
 
 def _cancel(name: str, identity: int, visitor: str) -> None:

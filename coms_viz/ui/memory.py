@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import ParamSpec, TypeVar
+from typing import Literal, ParamSpec, TypeVar
 
 from coms_viz.data import limits
 from coms_viz.pipeline.jobs import Scheduler
@@ -13,6 +13,7 @@ from coms_viz.pipeline.store import Store
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Mode = Literal["open", "quiet", "probe"]  # jobs show their progress; or do not; or are not started
 
 store = Store(limits.memory_bytes())
 scheduler = Scheduler(store)
@@ -25,6 +26,9 @@ class Run:
     visitor: str
     uploads: set[str] = field(default_factory=set)  # opened so far; they own all that is made next
     keys: set[Hashable] = field(default_factory=set)  # of the results that it shows
+    lane: str = ""  # added to the names of jobs, so that a sample's and the whole's can coexist
+    mode: Mode = "open"
+    preview: bool = False
 
 
 current: ContextVar[Run | None] = ContextVar("run", default=None)
@@ -39,6 +43,16 @@ def running(visitor: str) -> Iterator[None]:
     finally:
         store.spare(visitor, run.keys)
         current.reset(token)
+
+
+def begin_preview() -> None:
+    if run := current.get():
+        run.preview = True
+
+
+def is_preview() -> bool:
+    """Whether this run shows a sample's results, which must not be saved or acted on."""
+    return bool((run := current.get()) and run.preview)
 
 
 def opening(upload: str) -> None:

@@ -26,6 +26,7 @@ class _Session:
     page: str = ""
     touched: bool = False  # since the URL was last written
     linked: bool = False
+    choices: int = 0
 
 
 def _session() -> _Session:
@@ -48,6 +49,10 @@ class Parameter(Generic[T]):
         """None returns it to its default."""
         touch()
         self._write("" if value is None else self._format(value))
+
+    def pin(self, value: T) -> None:
+        """Write down a default that is about to change. It is not a choice of the visitor's."""
+        self._write(self._format(value))
 
     def _format(self, value: T) -> str:
         return str(value)
@@ -139,6 +144,12 @@ class Region(Parameter[Rectangle]):
 def touch() -> None:
     """Note a choice of the visitor's, be it in the URL or not."""
     _session().touched, _session().linked = True, False
+    _session().choices += 1
+
+
+def choices() -> int:
+    """How many the visitor has made."""
+    return _session().choices
 
 
 def pager(name: str) -> Number[int]:

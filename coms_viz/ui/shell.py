@@ -71,7 +71,7 @@ def main() -> None:
     if (target := st.session_state.pop("go-to", page.name)) != page.name:
         st.switch_page(_path(target))
     arriving = page is PAGES[0] and "tab" not in st.session_state and not st.query_params
-    _run.active = True
+    _run.active, preview = True, False
     try:
         with memory.running(st.session_state.setdefault("tab", secrets.token_hex(8))):
             sources.remember_visitor()
@@ -95,6 +95,7 @@ def main() -> None:
                         with_preset=page.reads == "signatures",
                     )
             current.run()
+            preview = memory.is_preview()
     except jobs.Waiting:
         pass
     except InputError as error:
@@ -107,7 +108,7 @@ def main() -> None:
         _run.active = False
         st.session_state.pop("tags", None)
     parameters.publish()
-    jobs.refresh_while_busy()
+    jobs.refresh_while_busy(preview=preview)
 
 
 def ensure() -> None:

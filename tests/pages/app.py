@@ -14,16 +14,17 @@ from coms_viz.locations import APP_ROOT
 
 
 class App:
-    def __init__(self, page="image", **parameters):
+    def __init__(self, page="image", until=None, **parameters):
         self.at = AppTest.from_file(APP_ROOT / "app.py", default_timeout=60)
         if page != "image":
             self.at.switch_page(f"pages/{page}.py")
         self.at.query_params.update({key: str(value) for key, value in parameters.items()})
-        self.run()
+        self.run(until)
 
-    def run(self):
+    def run(self, until=None):
+        """Until no job is left, or else until the page has some text."""
         deadline = time.monotonic() + 120
-        while self.at.run().get("progress") or self._busy:
+        while (self.at.run().get("progress") or self._busy) and not (until and until in self.text):
             assert time.monotonic() < deadline
             time.sleep(0.1)
         assert not self.at.exception, self.at.exception[0].stack_trace

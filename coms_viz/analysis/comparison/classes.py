@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from coms_viz.analysis.search.geometry import row_blocks
 from coms_viz.arrays import Array, Indices, Matrix, Vector
 from coms_viz.copula import grids
 from coms_viz.copula.gaussian import GaussianCopula
@@ -17,7 +18,7 @@ from coms_viz.pipeline.corpus import Corpus, corpus_of, descriptor_samples, sign
 from coms_viz.pipeline.dimensions import PLAIN, dimensions_of, names_of
 from coms_viz.pipeline.matrix import Recipe, signature_matrices
 from coms_viz.pipeline.presets import Preset
-from coms_viz.pipeline.products import Encoding, Sample
+from coms_viz.pipeline.products import Encoding, Product, Sample
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures import matrices
 from coms_viz.signatures.coms import ComsEncoder
@@ -284,6 +285,12 @@ def plain_recipe(preset: Preset) -> Recipe:
     return (Encoding(preset.extractor, encoder),)
 
 
+def gathered(dataset: Dataset, preset: Preset) -> list[Product]:
+    """What to cache with the signatures, if `classes_of` would decode most images again for it."""
+    wanted: list[Product] = [*plain_recipe(preset), Sample(preset.extractor, _PER_IMAGE)]
+    return wanted if len(dataset.items) <= _SAMPLED_IMAGES else []
+
+
 def check_classes(dataset: Dataset) -> None:
     if not dataset.class_counts:
         raise InputError(
@@ -316,9 +323,13 @@ def classes_of(corpus: Corpus, preset: Preset, progress: Progress = silent) -> C
     if plain.failures:
         raise InputError("Some files changed while they were being read. Open the page again.")
     samples = [np.vstack(found[start:stop]) for start, stop in pairwise([0, *pooled_ends])]
-    centres = np.array([widen(corpus.vectors[rows]).mean(axis=0) for rows in by_class])
-    ranked = [
-        rows[np.argsort(squared_distances(corpus.vectors[rows], centre[None])[:, 0], kind="stable")]
-        for rows, centre in zip(by_class, centres, strict=True)
-    ]
-    return Classes(corpus, preset, np.split(plain.vectors, ends[:-1]), ranked, centres, samples)
+    centres, ranked = [], list[Indices]()
+    for rows in by_class:
+        progress("Averaging classes", len(ranked), len(by_class))
+        signatures = corpus.signatures(rows)
+        centre = np.sum([widen(own).sum(axis=0) for own in row_blocks(signatures)], 0) / len(rows)
+        gaps = [squared_distances(block, centre[None])[:, 0] for block in row_blocks(signatures)]
+        centres.append(centre)
+        ranked.append(rows[np.argsort(np.concatenate(gaps), kind="stable")])
+    plains = np.split(plain.vectors, ends[:-1])
+    return Classes(corpus, preset, plains, ranked, np.array(centres), samples)

@@ -190,7 +190,8 @@ def evaluate(
     train_per_class, test_per_class, splits : int, optional
         Random splits, with this many images of each class on a side.
     folds : int, optional
-        Cross-validation. With no protocol given: the dataset's own split, or else 5 folds.
+        Cross-validation. With no protocol given: the dataset's own split, or else 5 folds;
+        past 20,000 images, the first of them.
     split_by : str, optional
         A column, such as a sheet's "site". Each fold then holds out whole groups of it.
     seed : int

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from coms_viz.analysis.evaluation.splits import Plan
 from coms_viz.appearance.model import ObjectModel, check_points, common_space
 from coms_viz.appearance.points import OBJECT_SIDE, Points, find_points, make_tuples, training_views
 from coms_viz.appearance.settings import Appearance
-from coms_viz.arrays import Array, Indices, Matrix
+from coms_viz.arrays import Indices, Matrix, Pixels
 from coms_viz.data.dataset import Dataset, Item, Skipped
 from coms_viz.data.exports import Row
 from coms_viz.errors import InputError
@@ -21,7 +22,7 @@ from coms_viz.pipeline.corpus import corpus_of, small_pictures
 from coms_viz.pipeline.presets import PRESETS
 from coms_viz.progress import Progress, silent
 
-_SCORED_TUPLES = 400
+_BLOCK, _SCORED_TUPLES = 512, 400
 _CLIP = 10  # the most that one point can count against an object, in log-likelihood
 
 _PAPER = Appearance(colour=False, components=3)
@@ -79,52 +80,61 @@ class ObjectSet:
         self, dataset: Dataset, views: int | None = None, progress: Progress = silent
     ) -> None:
         self.dataset = dataset
-        chosen: dict[str, list[tuple[Item, Array]]] = {}
         skipped = [
             *dataset.skipped,
             *(Skipped(i.path, "It needs one class.") for i in dataset.items if not i.label),
         ]
-        labelled = [item for item in dataset.items if item.label]
-        pictures = small_pictures(dataset.only(labelled), OBJECT_SIDE**2, progress)
-        for item, pixels in zip(labelled, pictures, strict=True):
-            try:
-                if isinstance(pixels, InputError):
-                    raise pixels
-                if item.label not in chosen:
-                    check_points(len(find_points(pixels, Appearance())), "example")
-                chosen.setdefault(str(item.label), []).append((item, pixels))
-            except InputError as error:
-                skipped.append(Skipped(item.path, str(error)))
+        waiting: dict[str, list[Item]] = {}
+        for item in dataset.items:
+            if item.label:
+                waiting.setdefault(item.label, []).append(item)
+        chosen: dict[str, list[Item]] = {label: [] for label in waiting}
+        most, content = len(dataset.items) if views is None else views + 1, hashlib.sha256()
+        while True:  # an image that cannot be used is replaced in the next round
+            wanted: list[Item] = []
+            for label, own in waiting.items():
+                lacking = most - len(chosen[label])
+                wanted += own[:lacking]
+                del own[:lacking]
+            if not wanted:
+                break
+            for item, pixels in zip(wanted, self._pictures(wanted, progress), strict=True):
+                try:
+                    if isinstance(pixels, InputError):
+                        raise pixels
+                    if not (own := chosen[str(item.label)]):
+                        check_points(len(find_points(pixels, Appearance())), "example")
+                    content.update(b"%d" % len(own) + pixels.tobytes())
+                    own.append(item)
+                except InputError as error:
+                    skipped.append(Skipped(item.path, str(error)))
+        chosen = {label: own for label, own in chosen.items() if own}
         self.skipped, self.classes = tuple(skipped), tuple(chosen)
         self.examples = [own[0] for own in chosen.values()]
-        self.tests = [view for own in chosen.values() for view in own[1:][:views]]
+        self.tests = [view for own in chosen.values() for view in own[1:]]
         if len(chosen) < 2 or not self.tests:
             raise InputError(
                 "Recognition needs two or more objects, each a folder of two or more views."
             )
-        self.truth = np.array([self.classes.index(str(item.label)) for item, _ in self.tests])
+        self.truth = np.repeat(range(len(chosen)), [len(own) - 1 for own in chosen.values()])
+        self._content = content.hexdigest()
 
     def recognise(self, settings: Appearance, progress: Progress = silent) -> Recognition:
         """Give each view to the object under whose model it is likeliest."""
-        content = hashlib.sha256(
-            b"".join(pixels.tobytes() for _, pixels in self.examples + self.tests)
-        )
-        question = ("objects", content.hexdigest(), len(self.examples), settings)
+        question = ("objects", self._content, self.truth.tobytes(), settings)
         found = Cache(self.dataset).remember(
             question, lambda: {"predicted": self._predict(settings, progress)}
         )
-        examples, tested = (tuple(item for item, _ in some) for some in (self.examples, self.tests))
+        examples, tested = tuple(self.examples), tuple(self.tests)
         return Recognition(
             self.classes, examples, tested, self.truth, found["predicted"], self.skipped
         )
 
     def coms_accuracy(self, preset: str, progress: Progress = silent) -> float:
         """COMS and an SVM, trained and tested on the same images."""
-        items = [item for item, _ in self.examples + self.tests]
+        items = self.examples + self.tests
         corpus = corpus_of(self.dataset.only(items), [PRESETS[preset]], progress)
-        is_example = np.isin(
-            [i.path for i in corpus.items], [item.path for item, _ in self.examples]
-        )
+        is_example = np.isin([i.path for i in corpus.items], [item.path for item in self.examples])
         split = np.flatnonzero(is_example), np.flatnonzero(~is_example)
         plan = Plan(
             (split,),
@@ -154,17 +164,33 @@ class ObjectSet:
                 "k = 1": round(100 * self.coms_accuracy(preset), 2),
             }
 
+    def _pictures(
+        self, items: Sequence[Item], progress: Progress = silent
+    ) -> Iterator[Pixels | InputError]:
+        """A block at a time, so that they are never all in memory."""
+        for start in range(0, len(items), _BLOCK):
+            progress("Reading images", start, len(items))
+            block = self.dataset.only(items[start : start + _BLOCK])
+            yield from small_pictures(block, OBJECT_SIDE**2)
+
+    def _checked(self, items: Sequence[Item]) -> Iterator[Pixels]:
+        for item, pixels in zip(items, self._pictures(items), strict=True):
+            if isinstance(pixels, InputError):  # it could be read a moment ago
+                raise InputError(f"{item.path}: {pixels}")
+            yield pixels
+
     def _predict(self, settings: Appearance, progress: Progress) -> Indices:
-        views = [training_views(pixels, settings) for _, pixels in self.examples]
+        views = [training_views(pixels, settings) for pixels in self._checked(self.examples)]
         space = common_space([view for own in views for view in own], settings)
         models: list[ObjectModel] = []
         for own in views:
             progress("Learning objects", len(models), len(views))
             models.append(ObjectModel.fit(own, space, settings))
         predicted: list[int] = []
+        tested = self._checked(self.tests)
         for start in range(0, len(self.tests), 64):
             progress("Recognising views", start, len(self.tests))
-            points = [find_points(pixels, settings) for _, pixels in self.tests[start : start + 64]]
+            points = [find_points(pixels, settings) for pixels in islice(tested, 64)]
             predicted += _likeliest(models, points, settings.k).tolist()
         return np.array(predicted)
 

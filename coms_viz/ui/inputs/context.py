@@ -1,6 +1,6 @@
 """What every page starts from: the chosen dataset and preset, and the signatures of the two."""
 
-from functools import partial
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import streamlit as st
@@ -11,8 +11,11 @@ from coms_viz.data.text import some
 from coms_viz.pipeline.corpus import Corpus, coms_recipe
 from coms_viz.pipeline.matrix import Recipe, SignatureMatrix, signature_matrices
 from coms_viz.pipeline.presets import Preset
+from coms_viz.pipeline.products import Product
 from coms_viz.pipeline.review import Review
+from coms_viz.pipeline.samples import samples
 from coms_viz.pipeline.subsets import subset
+from coms_viz.progress import Progress
 from coms_viz.ui import jobs
 from coms_viz.ui.inputs import labels, presets, sources
 from coms_viz.ui.memory import remembered
@@ -37,13 +40,34 @@ def preset() -> Preset:
     return presets.current()
 
 
+samples_of = remembered(samples)
+
+
+def describing(
+    whole: Dataset, recipe: Recipe, name: str = "signatures", along: Sequence[Product] = ()
+) -> list[SignatureMatrix | None]:
+    """What is described so far: None for each sample after the first, and then the whole."""
+
+    def work(progress: Progress) -> Iterator[SignatureMatrix | None]:
+        def of_all(stage: str, done: int, total: int) -> None:
+            progress(stage, done, total + ahead)
+
+        for sample in samples_of(whole, recipe)[1:]:
+            ahead = len(whole.items) - len(sample.items)
+            signature_matrices(sample, [recipe], of_all)
+            yield None
+        yield signature_matrices(whole, [recipe], progress, along=along)[0]
+
+    return jobs.stream(name, (whole.files_fingerprint, recipe), work)
+
+
 def matrix(
-    chosen: Dataset, recipe: Recipe, name: str = "signatures", along: Recipe = ()
+    chosen: Dataset, recipe: Recipe, name: str = "signatures", along: Sequence[Product] = ()
 ) -> SignatureMatrix:
     """It is keyed by the files alone, dropped ones too, so a review's decisions find it ready."""
-    whole = chosen.whole or chosen
-    work = partial(signature_matrices, whole, [recipe], along=along)
-    found = jobs.result(name, (whole.files_fingerprint, recipe), work)[0]
+    found = next(filter(None, describing(chosen.whole or chosen, recipe, name, along)), None)
+    if not found:
+        raise jobs.Waiting
     if not chosen.whole:
         return found
     reads = (chosen.files_fingerprint, found)
@@ -53,8 +77,13 @@ def matrix(
 _laid_over = remembered(Corpus.of)
 
 
+def described(chosen: Dataset, using: Preset, along: Sequence[Product] = ()) -> Corpus:
+    return _laid_over(chosen, matrix(chosen, coms_recipe([using]), along=along))
+
+
 def corpus(chosen: Dataset, using: Preset) -> Corpus:
-    found = _laid_over(chosen, matrix(chosen, coms_recipe([using])))
+    """As `described`, with a line on what was skipped."""
+    found = described(chosen, using)
     report_skipped(found.dataset)
     return found
 

@@ -17,13 +17,13 @@ from coms_viz.progress import Progress
 from coms_viz.signatures.kernels import KERNELS
 from coms_viz.signatures.methods import METHODS
 from coms_viz.ui import jobs, view
-from coms_viz.ui.inputs import columns
+from coms_viz.ui.inputs import columns, context, previews
 from coms_viz.ui.memory import remembered
 from coms_viz.ui.widgets import controls
 
 METHOD_TITLES = {name: method.title for name, method in METHODS.items()}
 _PROTOCOLS = {
-    "auto": "The dataset's own split, or else 5 folds",
+    "auto": "Its own split, or else held-out fifths",
     "folds": "k-fold cross-validation",
     "groups": "Whole groups of a column",
     "train": "N training images a class",
@@ -40,6 +40,12 @@ class Choices:
 
     def setup(self, presets: Sequence[Preset], method: str) -> Setup:
         return Setup(tuple(presets), method, self.kernel, self.refit)
+
+
+def method_menu(width: int) -> str:
+    return controls.select(
+        "Method", view.Classify.method, METHOD_TITLES, label_visibility="collapsed", width=width
+    )
 
 
 def choices(of: view.Protocol, dataset: Dataset) -> Choices:
@@ -71,7 +77,23 @@ def choices(of: view.Protocol, dataset: Dataset) -> Choices:
     )
 
 
-def experiment(corpus: Corpus, chosen: Choices, *, concepts: bool = False) -> Experiment:
+def experiment(
+    dataset: Dataset, chosen: Choices, setup: Setup, *, concepts: bool = False
+) -> Experiment:
+    """On the most images for which `setup` has its result."""
+    (preset,) = setup.presets
+
+    def analyse(stage: Dataset) -> Experiment:
+        found = _planned(context.described(stage, preset), chosen, concepts)
+        result(found, setup)
+        return found
+
+    found = previews.best(dataset, preset, analyse)
+    context.report_skipped(found.corpus.dataset)
+    return found
+
+
+def _planned(corpus: Corpus, chosen: Choices, concepts: bool) -> Experiment:
     work = partial(
         Experiment.of, corpus, chosen.protocol, concepts=concepts, split_by=chosen.split_by
     )

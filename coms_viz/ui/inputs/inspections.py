@@ -9,6 +9,7 @@ from coms_viz.analysis.curation import naming
 from coms_viz.analysis.curation.inspection import Inspection, inspect
 from coms_viz.analysis.curation.queue import Question, questions
 from coms_viz.arrays import Matrix
+from coms_viz.data.dataset import Dataset
 from coms_viz.data.reviews.outcome import Outcome
 from coms_viz.pipeline.corpus import Corpus, coms_recipe
 from coms_viz.pipeline.presets import Preset
@@ -17,7 +18,7 @@ from coms_viz.pipeline.subsets import subset, whole_of
 from coms_viz.progress import Progress
 from coms_viz.ui import jobs, memory
 from coms_viz.ui.inputs import context
-from coms_viz.ui.memory import remembered
+from coms_viz.ui.memory import is_preview, remembered
 
 _LULL = 0.6  # seconds without a further decision, after which the work is worth starting
 
@@ -67,10 +68,20 @@ def current(review: Review, preset: Preset, *, wait: bool) -> Found:
     return found
 
 
+def of_sample(sample: Dataset, preset: Preset) -> Found:
+    corpus = context.described(sample, preset)
+
+    def work(progress: Progress) -> Found:
+        inspection = inspect(sample, corpus, progress)
+        return Found(inspection, questions(inspection))
+
+    return jobs.result("inspection", corpus, work)
+
+
 def hazards(found: Found, review: Review, *, reviewing: bool) -> list[Hazard]:
     """They take seconds and need no answer, so they wait while the queue has work."""
     corpus = found.inspection.corpus
-    if reviewing and any(question.fault for question in found.standing(review.outcome)):
+    if is_preview() or (reviewing and any(one.fault for one in found.standing(review.outcome))):
         return []
     return jobs.peek("hazards", corpus, partial(find_hazards, corpus), quiet=True) or []
 

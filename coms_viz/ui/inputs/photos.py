@@ -172,9 +172,9 @@ def _browse(picture: Picture, examples: bool) -> None:
                 on_click=choose,
                 args=(picture, f"{source}/{film.path}"),
             )
-    items = [
-        item for item in dataset.items if not group.startswith("=") or group[1:] in item.labels
-    ]
+    items = dataset.items
+    if group.startswith("="):
+        items = tuple(item for item in items if group[1:] in item.labels)
     cards = gallery.Cards(items, gallery.Card)
     gallery.gallery(
         dataset,

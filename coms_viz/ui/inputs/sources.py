@@ -21,6 +21,7 @@ from coms_viz.data.files import natural_key
 from coms_viz.data.listing import list_files
 from coms_viz.errors import InputError
 from coms_viz.locations import SAMPLE_SCENES, SAMPLES, SERVED_VARIABLE
+from coms_viz.pipeline import ahead
 from coms_viz.pipeline.contents import has_contents
 from coms_viz.pipeline.loading import cut_videos
 from coms_viz.progress import Progress, silent
@@ -30,6 +31,7 @@ from coms_viz.ui.widgets import components, words
 
 SAMPLE, EXAMPLES = "sample", "examples"
 _COOKIE = "coms_viz_visitor"
+_FILES_A_SECOND = 1000
 _due: dict[Path, float] = {}  # when each served folder is to be looked through again
 
 
@@ -92,7 +94,11 @@ def _watched(folder: Path) -> Dataset:
     try:
         known = memory.store[folder]
     except KeyError:
-        return rescan(None)
+        if not (listed := ahead.listings.pop(folder, None)):
+            return rescan(None)
+        # Files may have come since the launch, so it is looked through again before long.
+        _due[folder] = time.monotonic() + len(listed.items) / _FILES_A_SECOND
+        memory.store.put(folder, known := listed)
     if run and time.monotonic() > (due := _due[folder]):
         return jobs.peek(f"scan-{folder}", due, partial(rescan, known), quiet=True) or known
     return known

@@ -10,14 +10,18 @@ import streamlit as st
 from coms_viz.analysis.curation.inspection import Inspection
 from coms_viz.analysis.search.atlas import Atlas, make_atlas
 from coms_viz.arrays import Indices
+from coms_viz.data.dataset import Dataset
 from coms_viz.pipeline.corpus import Corpus, thumbnails
+from coms_viz.pipeline.presets import Preset
+from coms_viz.pipeline.review import Review
 from coms_viz.pipeline.subsets import whole_of
 from coms_viz.plots import atlas as atlas_plots
 from coms_viz.plots import style
 from coms_viz.progress import Progress
-from coms_viz.ui import internals, jobs, view
-from coms_viz.ui.inputs import columns
+from coms_viz.ui import internals, jobs, memory, view
+from coms_viz.ui.inputs import columns, context, inspections, previews
 from coms_viz.ui.inputs.columns import Tags
+from coms_viz.ui.inputs.inspections import Found
 from coms_viz.ui.memory import remembered
 from coms_viz.ui.sections import groups
 from coms_viz.ui.widgets import charts, controls, deciding, gallery, words
@@ -25,23 +29,51 @@ from coms_viz.ui.widgets.selection import Selection
 
 _GREY, _RED = "#999999", "#d55e00"
 _MOST_TILES = 3072  # past this, those within the zoomed window are sent
+_WHOLE_MAP = (0, 1, 0, 1)
 
 
-def dataset_map(inspection: Inspection) -> None:
+def inspected(review: Review, preset: Preset) -> tuple[Found, Atlas]:
+    """The findings and the map, of a sample at first. Each map grows from the one before."""
+    run = memory.current.get()
+    assert run
+    run.keys.add(last := ("last map", run.visitor, review.original))
+    try:
+        earlier = memory.store[last]
+    except KeyError:
+        earlier = None
+
+    def analyse(stage: Dataset) -> tuple[Found, Atlas]:
+        whole = whole_of(context.described(stage, preset))[0]  # a drop moves none of the others
+        work = partial(make_atlas, whole, after=earlier)
+        jobs.peek("map", whole.key, work, quiet=True)  # side by side with the inspection
+        found = (
+            inspections.current(review, preset, wait=True)
+            if stage is review.dataset
+            else inspections.of_sample(stage, preset)
+        )
+        return found, jobs.result("map", whole.key, work)
+
+    found, atlas = previews.best(review.dataset, preset, analyse)
+    if memory.is_preview():
+        memory.store.put(last, (found.inspection.corpus, atlas), run.uploads)
+    else:
+        memory.store.discard(last)
+    return found, atlas
+
+
+def dataset_map(inspection: Inspection, atlas: Atlas) -> None:
     corpus = inspection.corpus
-    whole = whole_of(corpus)[0]  # dropping a picture moves none of the others
     selection = Selection.of("map", corpus.key, len(corpus))
     left, right = st.columns([8.6, 3.4], gap="medium")
     with left:
-        if atlas := jobs.peek("map", whole.key, partial(make_atlas, whole)):
-            _map(inspection, _of_kept(atlas, corpus), selection)
+        _map(inspection, _of_kept(atlas, corpus), selection)
     rows = np.arange(len(corpus)) if selection.points is None else np.array(selection.points, int)
     rows = rows[columns.kept(corpus.items)[rows]]
     with right:
         scope = "selected" if selection.points is not None else "" if columns.only() else "in all"
         with st.container(horizontal=True, vertical_alignment="center"):
             words.note(f"{words.count(len(rows), 'image')} {scope}{columns.in_words()}")
-            if selection.points:
+            if selection.points and not memory.is_preview():
                 deciding.actions(
                     [corpus.items[row] for row in rows], "map", partial(selection.set, None)
                 )
@@ -80,18 +112,8 @@ def _map(inspection: Inspection, atlas: Atlas, selection: Selection) -> None:
         else:
             selection.on_event(event)
 
-    passed = np.flatnonzero(columns.kept(corpus.items))
-    left, right, low, high = (
-        st.session_state.get("map-window", (0, 1, 0, 1))
-        if len(passed) > _MOST_TILES
-        else (0, 1, 0, 1)
-    )
-    inside = passed[
-        ((atlas.places[passed] >= (left, low)) & (atlas.places[passed] <= (right, high))).all(
-            axis=1
-        )
-    ]
-    tiled = corpus.by_content[np.isin(corpus.by_content, inside)][:_MOST_TILES]
+    window = st.session_state.get("map-window", _WHOLE_MAP)
+    tiled, partly = _tiled(corpus, atlas, tags, columns.only(), window)
     reads = corpus.key, tiled.tobytes()
     sheets = jobs.peek("tiles", reads, partial(_sheets, corpus, tiled), quiet=True)
     charts.chart(
@@ -110,10 +132,21 @@ def _map(inspection: Inspection, atlas: Atlas, selection: Selection) -> None:
                 internals.serve_picture(own, f"tiles-{n}") for n, own in enumerate(sheets or ())
             ],
             "thumbnails": pictures,
-            "partial": len(passed) > _MOST_TILES,
+            "partial": partly,
         },
         on_event=on_event,
     )
+
+
+@remembered
+def _tiled(
+    corpus: Corpus, atlas: Atlas, tags: Tags | None, only: str, window: tuple[float, ...]
+) -> tuple[Indices, bool]:
+    """The rows whose thumbnails are sent, and whether those are only some."""
+    passed = columns.kept(corpus.items)
+    if partly := bool(passed.sum() > _MOST_TILES):
+        passed &= ((atlas.places >= window[::2]) & (atlas.places <= window[1::2])).all(axis=1)
+    return corpus.by_content[passed[corpus.by_content]][:_MOST_TILES], partly
 
 
 def _sheets(corpus: Corpus, rows: Indices, progress: Progress) -> list[bytes]:

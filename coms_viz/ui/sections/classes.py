@@ -5,7 +5,13 @@ from functools import partial
 
 import streamlit as st
 
-from coms_viz.analysis.comparison.classes import Classes, Profile, check_classes, classes_of
+from coms_viz.analysis.comparison.classes import (
+    Classes,
+    Profile,
+    check_classes,
+    classes_of,
+    gathered,
+)
 from coms_viz.copula.goodness import compare_families
 from coms_viz.copula.sample import Pair
 from coms_viz.data.dataset import Dataset
@@ -13,8 +19,8 @@ from coms_viz.pipeline.corpus import Corpus, thumbnails
 from coms_viz.pipeline.presets import Preset
 from coms_viz.plots import figure_one, matrices, scores
 from coms_viz.ui import jobs, view
-from coms_viz.ui.inputs import context, pairs, presets
-from coms_viz.ui.memory import remembered
+from coms_viz.ui.inputs import context, pairs, presets, previews
+from coms_viz.ui.memory import is_preview, remembered
 from coms_viz.ui.parameters import Text
 from coms_viz.ui.sections import fit
 from coms_viz.ui.widgets import charts, components, controls, gallery, words
@@ -24,7 +30,12 @@ _HALF = 205
 
 def described(dataset: Dataset, preset: Preset) -> Classes:
     check_classes(dataset)
-    classes = of_corpus(context.corpus(dataset, preset), preset)
+
+    def analyse(stage: Dataset) -> Classes:
+        return of_corpus(context.described(stage, preset, gathered(stage, preset)), preset)
+
+    classes = previews.best(dataset, preset, analyse)
+    context.report_skipped(classes.corpus.dataset)
     if len(classes.names) == 1:
         words.warn("There is only one class, so there is nothing to compare it with. Add another.")
     return classes
@@ -37,7 +48,11 @@ def of_corpus(corpus: Corpus, preset: Preset) -> Classes:
 def pair_controls(classes: Classes) -> Pair:
     """Call it in a horizontal container."""
     extractor = classes.preset.extractor
-    return pairs.selectors(classes.dimensions, classes.telling_pairs[0], extractor)
+    pair = pairs.selectors(classes.dimensions, classes.telling_pairs[0], extractor)
+    if is_preview():  # more images may favour another pair
+        view.DATASET_SETTINGS.x.pin(pair[0] + 1)
+        view.DATASET_SETTINGS.y.pin(pair[1] + 1)
+    return pair
 
 
 def _as_in_the_paper(wanted: bool) -> None:

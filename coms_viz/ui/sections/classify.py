@@ -37,7 +37,8 @@ def headline(experiment: Experiment, result: Result) -> None:
     plan = experiment.plan
     low, high = result.interval
     words.lead(
-        f"{result.accuracy:.1%} right with {result.setup.method.title}{columns.in_words()}"
+        words.provisional(f"{result.accuracy:.1%} right ")
+        + f"with {result.setup.method.title}{columns.in_words()}"
         f" (95% interval: {100 * low:.1f} to {100 * high:.1f}), by {plan.description}."
         + "".join(
             f" The commonest mistake takes {result.classes[true]} for {result.classes[taken]}."

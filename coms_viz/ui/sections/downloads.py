@@ -17,13 +17,16 @@ from coms_viz.pipeline.subsets import subset
 from coms_viz.progress import Progress
 from coms_viz.ui import jobs
 from coms_viz.ui.inputs import context
+from coms_viz.ui.memory import is_preview
 from coms_viz.ui.widgets import controls, words
 
 
 def menu(review: Review, preset: Preset) -> None:
     """Call it in a horizontal container. Nothing is made until it is asked for."""
     with controls.popover("Download", "downloads", icon=":material/download:") as opened:
-        if opened:
+        if opened and is_preview():
+            words.note("Downloads wait until the page shows the whole dataset.")
+        elif opened:
             with st.container(width=340):
                 _cleaned(review.outcome)
                 _lists(review, preset)
@@ -55,6 +58,12 @@ def _lists(review: Review, preset: Preset) -> None:
         "labels.csv",
         lambda: to_csv([row for item in dataset.items for row in item_rows(item)]),
     )
+    if (size := 4 * matrix.vectors.size) > limits.MAX_DOWNLOAD_BYTES:
+        words.note(
+            f"At {size / limits.GB:.1f} GB, the signatures are too large for a browser."
+            " Run: coms-viz signatures DATASET -o signatures.npz"
+        )
+        return
     words.download(
         "Signatures (NumPy)",
         "signatures.npz",

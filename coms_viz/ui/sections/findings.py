@@ -15,6 +15,7 @@ from coms_viz.pipeline.review import Review
 from coms_viz.plots import scores, style
 from coms_viz.ui import view
 from coms_viz.ui.inputs.inspections import Found, is_from_nothing
+from coms_viz.ui.memory import is_preview
 from coms_viz.ui.sections.groups import show_groups
 from coms_viz.ui.widgets import charts, controls, gallery, words
 
@@ -30,12 +31,16 @@ def follow_address() -> None:
 
 
 def headline(found: Found, review: Review, hazards: Sequence[Hazard]) -> None:
-    inspection, dataset = found.inspection, review.dataset
+    inspection = found.inspection
+    dataset = inspection.listed if is_preview() else review.dataset
     standing = found.standing(review.outcome)
     failed = {entry.path for entry in inspection.corpus.dataset.skipped}
-    images = words.count(len(dataset.by_path.keys() - failed), "image")
+    images = words.count(
+        len(dataset.items) - sum(path in dataset.by_path for path in failed), "image"
+    )
     classes = f" in {words.count(len(dataset.class_counts), 'class')}" * bool(dataset.class_counts)
     nothing = "nothing is left to decide" if review.steps else "nothing wrong was found"
+    nothing = "no fault so far" if is_preview() else nothing
     unchecked = inspection.corpus.classes and inspection.estimated_wrong_labels is None
     titles = (
         "test differs from train" if one.kind == "shift" else f"'{one.column}' gives the class away"
@@ -44,7 +49,7 @@ def headline(found: Found, review: Review, hazards: Sequence[Hazard]) -> None:
     wrong = "; ".join(filter(None, (faults_in_words(standing), *titles)))
     words.headline(
         f"{images}{classes}: {wrong or nothing}."
-        + " The labels could not be checked." * bool(unchecked)
+        + " The labels could not be checked." * bool(unchecked and not is_preview())
     )
 
 

@@ -21,9 +21,9 @@ from coms_viz.pipeline.columns import column_names, column_of
 from coms_viz.pipeline.corpus import Corpus, coms_recipe
 from coms_viz.pipeline.matrix import SignatureMatrix
 from coms_viz.pipeline.presets import Preset
-from coms_viz.plots import differences, markup, style
+from coms_viz.plots import differences, markup
 from coms_viz.progress import Progress
-from coms_viz.ui import jobs, view
+from coms_viz.ui import internals, jobs, view
 from coms_viz.ui.inputs import context, sources
 from coms_viz.ui.memory import remembered
 from coms_viz.ui.parameters import Text
@@ -231,15 +231,19 @@ def _photos(found: Comparison, sentence: Sentence, on_open: Callable[[Item], Non
 
 
 def _grid(name: str, data: dict[str, Any], on_event: Any = None) -> None:
-    data = {"name": name, "width": 40, "actions": []} | data
+    cards = [
+        card | {"source": internals.serve_picture(card["source"], f"{name}-{number}")}
+        for number, card in enumerate(data["cards"])
+    ]
+    data = {"name": name, "width": 40, "actions": []} | data | {"cards": cards}
     components.mount("gallery", f"gallery-{name}", data, on_event)
 
 
 @remembered
 def _painted(found: Comparison, sentence: Sentence) -> list[tuple[list[Any], list[Any]]]:
     def card(item: Item, pixels: Any) -> dict[str, Any]:
-        source = style.data_uri(images.jpeg(images.within(pixels, 420)))
-        return {"id": item.path, "hint": item.path, "source": source, "lines": []}
+        small = images.jpeg(images.within(pixels, 420))
+        return {"id": item.path, "hint": item.path, "source": small, "lines": []}
 
     return [
         ([card(e.item, differences.painted(e)) for e in own], [card(e.item, e.patch) for e in own])

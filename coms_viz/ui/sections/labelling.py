@@ -18,7 +18,7 @@ from coms_viz.signatures.kernels import KERNELS
 from coms_viz.ui import jobs, view
 from coms_viz.ui.inputs import context, experiments, presets, sources
 from coms_viz.ui.memory import remembered
-from coms_viz.ui.widgets import controls, gallery, words
+from coms_viz.ui.widgets import gallery, words
 
 
 def label_new_images() -> None:
@@ -70,13 +70,7 @@ def _receive_model(files: list[tuple[str, bytes]]) -> None:
 
 def _trained() -> Predictor:
     """On every labelled image. Of the protocol, only the kernel and the basis matter."""
-    method = controls.select(
-        "Method",
-        view.Classify.method,
-        experiments.METHOD_TITLES,
-        label_visibility="collapsed",
-        width=230,
-    )
+    method = experiments.method_menu(230)
     preset, protocol = context.preset(), view.CLASSIFY_PROTOCOL
     setup = Setup((preset,), method, protocol.kernel.among(KERNELS), protocol.refit.get())
     corpus = context.corpus(context.dataset(), preset)

@@ -12,7 +12,7 @@ from coms_viz.features.dino import Dino
 from coms_viz.pipeline.corpus import Corpus
 from coms_viz.ui import view
 from coms_viz.ui.inputs import presets
-from coms_viz.ui.memory import remembered
+from coms_viz.ui.memory import is_preview, remembered
 from coms_viz.ui.widgets import words
 
 _GOOD_ENOUGH = 0.9  # an accuracy whose interval reaches this brings no offer
@@ -23,7 +23,7 @@ def dino(corpus: Corpus, result: Result) -> None:
     setup = result.setup
     if (setup.preset_name, setup.method_name) != ("dense", "coms"):
         return
-    if result.interval[1] >= _GOOD_ENOUGH:
+    if result.interval[1] >= _GOOD_ENOUGH or is_preview():
         return
     try:
         notice = Dino().notice()

@@ -48,8 +48,8 @@ def comparison(experiment: Experiment, preset: Preset, choices: Choices) -> None
     close = sum(result is not best and result.within_noise_of(best) for result in results)
     with body:
         words.lead(
-            f"{best.setup.method.title} with {best.setup.preset_name}"
-            f" leads, at {best.accuracy:.1%};"
+            words.provisional(f"{best.setup.method.title} with {best.setup.preset_name}")
+            + f" leads, at {best.accuracy:.1%};"
             f" {close} of the other {len(results) - 1} are within noise of it."
         )
     left, right = body.columns([4.3, 7.7], gap="medium")

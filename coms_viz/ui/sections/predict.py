@@ -49,7 +49,7 @@ def why(experiment: Experiment, setup: Setup) -> None:
         ""
         if not known
         else " The model was trained without it."
-        if split is not None
+        if split is not None or pick.item.path not in experiment.corpus.dataset.by_path
         else " It is a training image."
     )
     words.lead(

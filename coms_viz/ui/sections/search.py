@@ -13,13 +13,14 @@ from coms_viz.analysis.search.wording import verdict
 from coms_viz.analysis.teaching.photo import Photo, crop
 from coms_viz.arrays import Array, Indices, Vector
 from coms_viz.data import video
-from coms_viz.data.dataset import Item
+from coms_viz.data.dataset import Dataset, Item
 from coms_viz.data.exports import Row, item_rows
 from coms_viz.pipeline.corpus import Corpus, signature_of
 from coms_viz.pipeline.presets import Preset
 from coms_viz.plots import photo as photo_plots
+from coms_viz.progress import Progress
 from coms_viz.ui import jobs, view
-from coms_viz.ui.inputs import columns, context, photos
+from coms_viz.ui.inputs import columns, context, photos, previews
 from coms_viz.ui.inputs.experiments import METHOD_TITLES
 from coms_viz.ui.memory import remembered
 from coms_viz.ui.widgets import charts, controls, gallery, words
@@ -29,21 +30,24 @@ _Box = tuple[float, ...] | None
 
 
 @remembered
-def _index(corpus: Corpus) -> Index:
-    return Index(corpus)
-
-
-@remembered
 def _query(pick: photos.Pick, box: _Box, preset: Preset) -> Photo:
     return Photo(crop(pick.pixels, box), preset) if box else pick.photo(preset)
 
 
-@remembered
-def _distances(corpus: Corpus, query: Photo) -> Array:
-    return _index(corpus).by_part(signature_of(query.pixels, corpus.recipe)[None])
+def _distances(preset: Preset, query: Photo, dataset: Dataset) -> tuple[Index, Array]:
+    corpus = context.described(dataset, preset)
+    index = jobs.result("index", corpus, lambda _: Index(corpus))
+    work = partial(_by_part, index, query)
+    return index, jobs.result("distances", (index, query), work)
 
 
-def by_example(corpus: Corpus, preset: Preset) -> None:
+def _by_part(index: Index, query: Photo, progress: Progress) -> Array:
+    progress("Comparing", 0, 1)
+    return index.by_part(signature_of(query.pixels, index.corpus.recipe)[None])
+
+
+def by_example(dataset: Dataset, preset: Preset) -> None:
+    top = st.container()
     left, right = st.columns([4.4, 7.6], gap="medium")
     with left:
         with st.container(horizontal=True):
@@ -55,7 +59,10 @@ def by_example(corpus: Corpus, preset: Preset) -> None:
         )
     query = _query(pick, box, preset)
     with right:
-        sentence = st.container()
+        index, by_part = previews.best(dataset, preset, partial(_distances, preset, query))
+        corpus, sentence = index.corpus, st.container()
+        with top:
+            context.report_skipped(corpus.dataset)
         with st.container(horizontal=True, vertical_alignment="center"):
             by = controls.segments(
                 "Rank by",
@@ -64,7 +71,7 @@ def by_example(corpus: Corpus, preset: Preset) -> None:
                 label_visibility="collapsed",
             )
             words.note(f"The nearest first{columns.in_words()}. Click one to see it large.")
-        distances = _index(corpus).combine(_distances(corpus, query), by)[0]  # type: ignore[arg-type]
+        distances = index.combine(by_part, by)[0]  # type: ignore[arg-type]
         order = np.argsort(distances, kind="stable")
         order = order[columns.kept(corpus.items)[order]][:_MATCHES]
         found = {
@@ -78,7 +85,7 @@ def by_example(corpus: Corpus, preset: Preset) -> None:
             words.note("The dataset holds nothing else.")
             return
         with sentence:
-            words.lead(verdict([corpus.items[row] for row in found.values()]))
+            words.lead(words.provisional(verdict([corpus.items[row] for row in found.values()])))
         match = corpus.items[found[view.Search.match.among(found)]]
         cards = [
             gallery.Card(
@@ -139,8 +146,10 @@ def _dialog(item: Item) -> None:
         st.video(video.clip(item.file, item.shot), "video/webm", autoplay=True, muted=True)
 
 
-def by_concept(corpus: Corpus, preset: Preset) -> None:
+def by_concept(dataset: Dataset, preset: Preset) -> None:
     """Nothing above the ranking changes its height, so a mark moves no card under the pointer."""
+    corpus = previews.best(dataset, preset, lambda stage: context.described(stage, preset))
+    context.report_skipped(corpus.dataset)
     sides = {"yes": view.Search.yes, "no": view.Search.no}
     marks = {
         side: [corpus.row_of[mark] for mark in parameter.among(corpus.row_of)]
@@ -148,7 +157,7 @@ def by_concept(corpus: Corpus, preset: Preset) -> None:
     }
 
     def mark(chosen: str | None, item: Item) -> None:
-        own = corpus.mark(corpus.items.index(item))
+        own = corpus.mark(corpus.dataset.row_of[item.path])
         for side, parameter in sides.items():
             parameter.set(
                 [name for name in parameter.names if name != own] + [own] * (side == chosen)

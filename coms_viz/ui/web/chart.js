@@ -2,13 +2,14 @@
 // lasso together, highlights shared between charts, and redrawing that leaves the camera alone.
 
 shared.charts ??= new Set();
-shared.parked ??= new Map(); // charts with surfaces that have left the page, oldest first
+shared.parked ??= new Map(); // charts that are slow to set up and have left the page, oldest first
 shared.cameras ??= new Map(); // by name, so that a camera outlives its chart
 shared.selections ??= new Map(); // by link name
 shared.stops ??= new Map(); // by slider name
 shared.queue ??= new Set();
 
 const MOST_SCENES = 12; // each has a WebGL context, and browsers allow 16
+const MANY_DOTS = 700;
 const TOUCH = matchMedia("(pointer: coarse)");
 const EXPAND = { width: 24, height: 24, path: "M2 2h8v3H5v5H2zm12 0h8v8h-3V5h-5zM2 14h3v5h5v3H2zm17 0h3v8h-8v-3h5z" };
 const pause = (ms) => new Promise((next) => setTimeout(next, ms));
@@ -145,7 +146,8 @@ class Chart {
     shared.charts.delete(this);
     shared.queue.delete(this);
     this.node.remove();
-    if (!this.scenes.length || shared.parked.has(this.data.name)) this.dispose();
+    const slow = this.scenes.length || this.node.querySelectorAll(".point").length > MANY_DOTS || this.node.querySelector("canvas");
+    if (!slow || shared.parked.has(this.data.name)) this.dispose();
     else shared.parked.set(this.data.name, this);
   }
 
@@ -159,7 +161,7 @@ class Chart {
   update(data, send) {
     const background = getComputedStyle(this.node).getPropertyValue("--st-background-color");
     const dark = background.trim().toLowerCase() !== data.light;
-    const changed = data.figure !== this.data?.figure || dark !== this.dark || data.height !== this.data.height || JSON.stringify(data.extra) !== JSON.stringify(this.data.extra);
+    const changed = data.figure !== this.data?.figure || data.preview !== this.data.preview || dark !== this.dark || data.height !== this.data.height || JSON.stringify(data.extra) !== JSON.stringify(this.data.extra);
     const selectionChanged = data.selection && data.selection.token !== this.data?.selection?.token;
     Object.assign(this, { data, send, dark });
     this.node.ariaLabel = data.alt;

@@ -23,7 +23,7 @@ function showTip(parts, { clientX, clientY }) {
 shared.extras ??= {
   drawn: placeFaces,
   compose: (chart, layout) => isMap(chart) && furnish(chart, layout),
-  buttons: (chart) => [
+  buttons: (chart) => chart.data.preview ? [] : [
     { name: "png", title: "Download plot as a PNG", icon: Plotly.Icons.camera, click: () => save(chart, "png") },
     ...(chart.scenes.length ? [] : [{ name: "svg", title: "Download as SVG", icon: Plotly.Icons.disk, click: () => save(chart, "svg") }]),
   ],

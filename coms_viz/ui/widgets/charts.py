@@ -9,6 +9,7 @@ from plotly.io.json import to_json_plotly
 
 from coms_viz.plots import style
 from coms_viz.plots.boards import pack as pack
+from coms_viz.ui.memory import is_preview
 from coms_viz.ui.parameters import Number
 from coms_viz.ui.widgets import components, words
 
@@ -49,6 +50,7 @@ def chart(
         "extra": extra,
         "title": style.text(caption.partition(". ")[0] or name.replace("-", " ").capitalize()),
         "listens": on_event is not None,
+        "preview": is_preview(),
         "light": style.PAPER,
         "dark": style.DARK,
     }

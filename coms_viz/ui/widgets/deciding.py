@@ -6,6 +6,7 @@ import streamlit as st
 
 from coms_viz.data.dataset import Item
 from coms_viz.ui.inputs import reviews
+from coms_viz.ui.memory import is_preview
 from coms_viz.ui.widgets import controls, words
 
 _SHOWN = 8
@@ -15,14 +16,14 @@ def decidable(item: Item) -> bool:
     """Whether it is of the dataset under review, and not some other upload's."""
     review = reviews.held()
     known = review.original.by_path.get(item.path) if review else None
-    return bool(known and known.file.stamp == item.file.stamp)
+    return bool(known and known.file.stamp == item.file.stamp) and not is_preview()
 
 
 def actions(items: Sequence[Item], name: str, then: Callable[[], object] = lambda: None) -> None:
     """Two buttons, each with a preview. Call it in a horizontal container."""
     from coms_viz.ui.widgets import gallery  # which offers these actions itself
 
-    if not (review := reviews.held()) or not items:
+    if not (review := reviews.held()) or not items or is_preview():
         return
     what = words.count(len(items), "picture")
 

@@ -10,6 +10,7 @@ from coms_viz.data.exports import Row, to_csv
 from coms_viz.data.files import distinct
 from coms_viz.data.text import count as count
 from coms_viz.plots import markup
+from coms_viz.ui.memory import is_preview
 
 _MOST_ROWS = 400
 
@@ -30,7 +31,11 @@ def lead(text: str) -> None:
 
 def headline(text: str) -> None:
     """The one thing that a page says."""
-    st.html(f'<p class="coms-headline">{escape(text)}</p>')
+    st.html(f'<p class="coms-headline">{escape(provisional(text))}</p>')
+
+
+def provisional(text: str) -> str:
+    return f"Preview. {text}" if is_preview() else text
 
 
 def warn(text: str) -> None:
@@ -60,6 +65,7 @@ def download(label: str, name: str, make: Callable[[], bytes | str]) -> None:
         type="tertiary",
         icon=":material/download:",
         key=f"download-{name}",
+        disabled=is_preview(),
     )
 
 

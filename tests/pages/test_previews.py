@@ -1,0 +1,58 @@
+import threading
+
+import pytest
+
+from coms_viz.pipeline import samples
+from coms_viz.ui.inputs import context
+from tests.pages.app import App
+from tests.pictures import small_dataset
+
+BASIS = "A preview from 10 of 42 images, in 2 of 3 classes."
+
+
+@pytest.fixture
+def rest(serve, monkeypatch):
+    """Set it to let the whole dataset be described."""
+    gate, describe = threading.Event(), context.signature_matrices
+
+    def gated(dataset, *arguments, **options):
+        assert len(dataset.items) == 10 or gate.wait(100)
+        return describe(dataset, *arguments, **options)
+
+    monkeypatch.setattr(samples, "FIRST", 10)
+    monkeypatch.setattr(samples, "_QUICK", 0)
+    monkeypatch.setattr(context, "signature_matrices", gated)
+    serve(small_dataset(("city", "coast", "desert"), 14))
+    yield gate
+    gate.set()
+
+
+@pytest.mark.parametrize("page", ["classes", "classify", "inspect", "search"])
+def test_a_page_shows_a_sample_first_and_says_so_and_then_the_whole(rest, page):
+    app = App(page, until=BASIS)
+    assert BASIS in app.text and "Preview. " in app.text and app.charts
+    assert all(button.proto.disabled for button in app.at.get("download_button"))
+    assert all(card.get("ticked") is None for own in app.galleries.values() for card in own)
+    assert "nothing wrong" not in app.text
+    rest.set()
+    assert "review from" not in app.run().text and "Preview" not in app.text and app.charts
+    assert not any(button.proto.disabled for button in app.at.get("download_button"))
+
+
+def test_a_preview_that_the_visitor_works_on_stays_until_they_ask(rest):
+    app = App("classify", until=BASIS)
+    (true_class,) = (box for box in app.at.selectbox if box.label == "True class")
+    true_class.select_index(1)
+    app.run(until=BASIS)
+    rest.set()
+    assert BASIS in app.run().text
+    (show,) = (button for button in app.at.button if button.label == "Show all 42")
+    show.click()
+    assert "Preview" not in app.run().text and BASIS not in app.text
+    assert len(app.charts["confusion"]["layout"]["xaxis"]["ticktext"]) == 3
+
+
+def test_a_sample_too_small_for_the_protocol_is_passed_over(rest):
+    rest.set()
+    app = App("classify", protocol="train", n=8, splits=1)
+    assert "8 training images a class" in app.text and not app.warnings
