@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
@@ -133,3 +134,23 @@ def test_tiny_thin_and_blank_pictures_are_compared_without_harm(tmp_path, shape)
     pictures = {"a": pixels, "b": pixels[::-1], "c": photo(50), "blank": pixels * 0}
     corpus = corpus_with(tmp_path, pictures)
     assert all(set(group) == {"a", "b"} for group in names(corpus, find_copies(corpus).groups))
+
+
+def test_large_scans_that_differ_in_one_digit_of_fine_print_are_not_copies(tmp_path):
+    def scan(total):
+        page, random = np.full((2800, 2000), 250, np.uint8), np.random.default_rng(0)
+        cv2.putText(page, "INVOICE", (200, 300), cv2.FONT_HERSHEY_SIMPLEX, 6, 20, 14, cv2.LINE_AA)
+        for top in range(500, 2400, 90):
+            line = " ".join(map(str, random.integers(10**5, size=random.integers(3, 9))))
+            cv2.putText(page, line, (200, top), cv2.FONT_HERSHEY_SIMPLEX, 1.5, 20, 3, cv2.LINE_AA)
+        cv2.putText(page, total, (200, 2600), cv2.FONT_HERSHEY_SIMPLEX, 0.4, 20, 1, cv2.LINE_AA)
+        return page
+
+    pages = {
+        "one.jpg": encode(scan("Total 4180"), quality=92),
+        "other.jpg": encode(scan("Total 4130"), quality=92),
+        "one, saved again.jpg": encode(scan("Total 4180"), quality=60),
+    }
+    corpus = load_corpus(write_folder(tmp_path / "scans", pages))
+    groups = [{corpus.items[row].name for row in own} for own in find_copies(corpus).duplicates]
+    assert groups == [{"one.jpg", "one, saved again.jpg"}]

@@ -7,12 +7,14 @@ from functools import lru_cache
 import numpy as np
 
 from coms_viz.analysis.curation.links import Link
-from coms_viz.analysis.curation.sameness import content, copy_likeness, to_grey
+from coms_viz.analysis.curation.sameness import content, copy_likeness, is_page, to_grey
 from coms_viz.arrays import Matrix, Pixels
+from coms_viz.data import images
 from coms_viz.data.dataset import Item
 from coms_viz.errors import InputError
 
 _STEP = 1.08  # areas nearer than this ratio count as equal
+_FINE_AREA = 3000**2  # A4 at 300 dpi, where one digit of fine print shows
 Verdict = tuple[int, int, float]  # a copy, the picture kept, and their likeness
 
 
@@ -29,15 +31,27 @@ def judge(families: Sequence[Family]) -> list[list[Verdict]]:
     return [_judge(family) for family in families]
 
 
+def _pixels(item: Item, area: int | None = None) -> Pixels:
+    try:
+        if area and not item.shot:
+            return images.decode(item.file.read(), area=area).pixels
+        return item.picture().pixels
+    except InputError:  # it has changed since it was described
+        return np.zeros((16, 16, 3), np.uint8)
+
+
 def _judge(family: Family) -> list[Verdict]:
     """The best picture takes the copies that its links lead to; then the best of the rest does."""
 
-    @lru_cache(maxsize=16)
-    def picture(number: int) -> Pixels:
-        try:
-            return family.items[number].picture().pixels
-        except InputError:  # it has changed since it was described
-            return np.zeros((16, 16, 3), np.uint8)
+    picture = lru_cache(maxsize=16)(lambda number: _pixels(family.items[number]))
+    closely = lru_cache(maxsize=2)(lambda number: _pixels(family.items[number], _FINE_AREA))
+
+    def likeness_of(copy: int, kept: int, warp: Matrix) -> float:
+        found = copy_likeness(picture(copy), picture(kept), warp)
+        reduced = min(family.pixels[copy], family.pixels[kept]) > images.WORKING_AREA
+        if found and reduced and is_page(to_grey(picture(kept))):
+            return min(found, copy_likeness(closely(copy), closely(kept), warp))
+        return found
 
     towards: dict[int, dict[int, Matrix]] = {number: {} for number in family.items}
     for link in family.links:
@@ -72,7 +86,7 @@ def _judge(family: Family) -> list[Verdict]:
             for other in sorted(towards[number].keys() & free - tried):
                 tried.add(other)
                 warp = towards[kept].get(other, back @ placed[other])
-                if likeness := copy_likeness(picture(other), picture(kept), warp):
+                if likeness := likeness_of(other, kept, warp):
                     verdicts.append((other, kept, likeness))
                     taken.append(other)
                     free.remove(other)

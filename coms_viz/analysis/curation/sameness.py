@@ -85,6 +85,12 @@ def _trimmed(warp: Matrix) -> bool:
     return abs(warp[0, 1]) + abs(warp[1, 0]) < 0.02 and -0.01 < cuts.min() <= cuts.max() < 0.12
 
 
+def is_page(grey: Array) -> bool:
+    """Mostly blank paper, so that all its meaning may lie in a few small marks."""
+    paper = np.median(grey)
+    return bool(paper > 128 and np.mean(np.abs(grey - paper) < 25) > 0.6)
+
+
 def is_symbol(grey: Array) -> bool:
     """A simple shape in a few flat tones is another when turned: 6 and 9, or two arrows."""
     steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
