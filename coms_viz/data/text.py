@@ -13,6 +13,7 @@ WINDOWS = ("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", *_EAST_ASIAN)
 DOS = ("cp850", "cp866", "cp852", *_EAST_ASIAN)  # Windows Explorer writes names in zips so
 _LATIN = ("cp1252", "cp850", "cp852")
 _SAMPLE = 2**22  # bytes
+_SIGN = re.compile(rb"(?<![\x80-\xff])[%s](?![\x80-\xff])" % "°±²³µ£€§‰¼½¾".encode("cp1252"))
 _ANY = ("utf-8", "utf-8-sig", "utf-16", "utf-32", *WINDOWS)
 
 
@@ -29,13 +30,12 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
 
 
 def likeliest_encoding(data: bytes, among: tuple[str, ...]) -> str:
-    """Words that are mostly of plain letters are in Latin script, whatever their accents."""
+    """Words of mostly plain letters are in Latin script, whatever their accents or units."""
     import chardet
 
-    words = b"".join(
-        re.findall(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][A-Za-z\x80-\xff]*", data[:_SAMPLE])
-    )
-    if 2 * len(re.findall(rb"[A-Za-z]", words)) > len(words):
+    sample = _SIGN.sub(b" ", data[:_SAMPLE])
+    words = b"".join(re.findall(rb"(?<![A-Za-z])[A-Za-z]*+[\x80-\xff][A-Za-z\x80-\xff]*", sample))
+    if not words or 2 * len(re.findall(rb"[A-Za-z]", words)) > len(words):
         among = tuple(name for name in among if name in _LATIN or name.startswith("utf"))
     found = chardet.detect(
         data, max_bytes=len(data) + 1, include_encodings=among, no_match_encoding=among[0]

@@ -66,7 +66,8 @@ def test_names_stay_text_on_every_page_and_nothing_leaves_the_machine(arrive, tm
     me.page.keyboard.press("Escape")
     me.page.locator("[data-testid=stSidebar]").get_by_role("button", name="Labels").click()
     me.wait().upload("labels", {"labels.csv": exported}).click("Apply")
-    assert "changed 0 labels; 0 rows matched no file; 0 files had no row" in me.text
+    assert "changed 0 labels" in me.text
+    assert "matched no file" not in me.text and "had no row" not in me.text
 
     me.page.goto((tmp_path / "report.html").as_uri())
     me.page.locator(".js-plotly-plot canvas").first.wait_for()

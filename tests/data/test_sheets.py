@@ -5,6 +5,7 @@ import pytest
 from coms_viz import InputError
 from coms_viz.data.sheets.columns import Column
 from coms_viz.data.sheets.reading import read_sheet
+from coms_viz.data.text import decode
 from tests.data.workbooks import workbook
 
 CLEAN = "place,day,rain\nOslo,2024-01-31,1234.5\nBergen,2024-02-01,\nVoss,2024-02-02,-0.25\n"
@@ -81,3 +82,9 @@ def test_a_doubt_about_a_column_is_told(cells, kind, doubt):
 def test_a_merged_cell_holds_for_each_of_its_rows():
     data = workbook(["B2:B3"], one=[["n", "kind"], [1, "x"], [2], [3]])
     assert read_sheet(data).column("kind").values == ["x", "x", None]
+
+
+@pytest.mark.parametrize("unit", ["m³/s", "°C", "€", "µg/m²", "£", "‰"])
+def test_a_sign_in_a_western_sheet_is_not_taken_for_another_script(unit):
+    written = f"Ort;Wert ({unit})\nA;1,5\nB;2,5\n"
+    assert decode(written.encode("cp1252")) == (written, "cp1252")

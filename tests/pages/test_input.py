@@ -116,3 +116,9 @@ def test_a_served_folder_with_no_classes_opens_on_its_map(serve):
     serve({f"{n}.jpg": encode(photo(n)) for n in range(8)})
     assert "map" in App().charts
     assert "keypoints" in App(data="served").charts
+
+
+def test_a_damaged_file_with_no_class_does_not_bar_labelling_new_images(serve, clean_files):
+    serve(clean_files | {"loose.jpg": clean_files["city/0.jpg"][:300]})
+    app = App("classify", results="batch")
+    assert "Drop in new images" in app.text and not app.warnings

@@ -95,11 +95,11 @@ def report_skipped(usable: Dataset, name: str = "skipped") -> None:
     """
     report, parts = usable.label_report, []
     if report:
-        parts += [
-            f"Your sheet changed {words.count(len(report.changes), 'label')}",
-            f"{words.count(len(report.unmatched_rows), 'row')} matched no file",
-            f"{words.count(len(report.files_without_row), 'file')} had no row",
-        ]
+        parts.append(f"Your sheet changed {words.count(len(report.changes), 'label')}")
+        if report.unmatched_rows:
+            parts.append(f"{words.count(len(report.unmatched_rows), 'row')} matched no file")
+        if report.files_without_row:
+            parts.append(f"{words.count(len(report.files_without_row), 'file')} had no row")
     if usable.skipped:
         parts.append(f"{words.count(len(usable.skipped), 'file')} skipped")
     if usable.notes:

@@ -80,7 +80,7 @@ def selectors(
                 list(options),
                 format_func=options.__getitem__,
                 label_visibility="collapsed",
-                width=175,
+                width=215,
                 **controls.bound("xy"[place], str(pair[place] + 1), partial(pick, place), options),
             )
     return pair

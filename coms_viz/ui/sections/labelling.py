@@ -14,6 +14,7 @@ from coms_viz.data.exports import Row
 from coms_viz.data.text import some
 from coms_viz.data.uploads import Upload
 from coms_viz.errors import InputError
+from coms_viz.pipeline.corpus import Corpus
 from coms_viz.signatures.kernels import KERNELS
 from coms_viz.ui import jobs, view
 from coms_viz.ui.inputs import context, experiments, presets, sources
@@ -37,7 +38,7 @@ def label_new_images() -> None:
         new = sources.with_shots(source)
     else:
         dataset, source = context.dataset(), context.source()
-        new = dataset if saved else _unlabelled(dataset)
+        new = dataset if saved else _unlabelled(context.described(dataset, context.preset()))
     with bar:
         words.note(
             f"The model knows {words.count(len(predictor.classes), 'class')}"
@@ -96,8 +97,8 @@ def _read(upload: Upload) -> Predictor:
 
 
 @remembered
-def _unlabelled(dataset: Dataset) -> Dataset:
-    return dataset.only(item for item in dataset.items if not item.labels)
+def _unlabelled(corpus: Corpus) -> Dataset:
+    return corpus.dataset.only(item for item in corpus.items if not item.labels)
 
 
 def _summary(found: Predictions, *, own: bool, saved: bool) -> str:

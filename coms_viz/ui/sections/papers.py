@@ -47,11 +47,10 @@ def comparison(experiment: Experiment, preset: Preset, choices: Choices) -> None
     best = max(results, key=lambda result: result.accuracy)
     close = sum(result is not best and result.within_noise_of(best) for result in results)
     with body:
-        words.lead(
-            words.provisional(f"{best.setup.method.title} with {best.setup.preset_name}")
-            + f" leads, at {best.accuracy:.1%};"
-            f" {close} of the other {len(results) - 1} are within noise of it."
-        )
+        said = f"{best.setup.method.title} with {best.setup.preset_name} leads,"
+        said += f" at {best.accuracy:.1%}."
+        rest = f" Within noise of it: {close} of {words.count(len(results) - 1, 'other')}."
+        words.lead(words.provisional(said + rest * (len(results) > 1)))
     left, right = body.columns([4.3, 7.7], gap="medium")
     with left:
         caption = f"By {experiment.plan.description}; the lines are 95% intervals."

@@ -97,7 +97,7 @@ def ranked(choice: Choice) -> None:
             _rosenblatt(_family(fit), tuple(fit.pair.names)),
             "rosenblatt",
             370,
-            "The Rosenblatt transform. If the family fits, dots lie evenly and no cell is dark.",
+            "The Rosenblatt transform. If the family fits, dots lie evenly and cells are faint.",
         )
     with st.expander("The Python that repeats this fit"):
         st.code(_code(choice.table, fit))
