@@ -18,6 +18,7 @@ from tests.servers import chromium
 
 SETS = {"nine": (9_000, 100, 1), "sun": (130_000, 397, 0)}  # images, classes and seed
 PAGES = ("", "learn", "classes", "classify", "inspect", "search", "papers", "objects")
+ANSWERED = "drawn.length && document.querySelector('.coms-headline, .coms-lead, .st-key-lesson')"
 
 
 def built(dataset, work, name):
@@ -58,7 +59,7 @@ def visits(browser, dataset, cache=None):
         ):
             me, started = interface.visitor(browser), time.perf_counter()
             me.page.goto(f"{running.url}/{path}")
-            me.page.wait_for_function("drawn.length", polling=50, timeout=600_000)
+            me.page.wait_for_function(ANSWERED, polling=50, timeout=600_000)
             now = time.perf_counter()
             yield path or "image", (now - launched, now - started)
             me.page.context.close()
