@@ -7,7 +7,7 @@ from coms_viz.data.dataset import Dataset
 from coms_viz.pipeline.extraction import Extraction
 from coms_viz.pipeline.matrix import Recipe
 
-FIRST, _FIRST_IF_SLOW = 200, 50  # images that are described in a second or two
+FIRST, _FIRST_IF_SLOW = 150, 50  # images that are described in a second or two
 _LARGE_FILE = 1_000_000
 _GROWTH, _WORTH = 10, 4  # a sample is at most a quarter of the whole
 _TOGETHER = 5  # of one class; fewer cannot be both learned and tested

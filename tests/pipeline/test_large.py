@@ -29,14 +29,14 @@ def listed(sizes, each=20_000):
 
 @pytest.mark.parametrize(
     ("sizes", "first"),
-    [([8000, 100, 100, 100], 4), ([25] * 400, 40), ([1] * 5000 + [2000] * 2, None)],
+    [([8000, 100, 100], 3), ([25] * 400, 30), ([1] * 5000 + [2000] * 2, None)],
 )
 def test_samples_grow_and_spread_over_the_classes(sizes, first):
     found = samples(listed(sizes), DENSE)
-    assert len(found[0].items) == 200
+    assert len(found[0].items) == 150
     assert all(one.by_path.keys() < other.by_path.keys() for one, other in pairwise(found))
     counts = Counter(found[0].class_counts.values())
-    assert counts == ({200 // first: first} if first else {5: 2, 1: 190})
+    assert counts == ({150 // first: first} if first else {5: 2, 1: 140})
 
 
 def test_a_dropped_file_changes_at_most_one_of_a_sample():
