@@ -10,7 +10,9 @@ from statistics import median
 
 import numpy as np
 
+from benchmarks.peers import images_in
 from benchmarks.timing import heading, row
+from coms_viz.locations import SAMPLE_SCENES
 from tests.browser.visitor import Visitor
 from tests.pictures import encode, photo
 from tests.servers import chromium, serving, settle
@@ -115,11 +117,11 @@ def keypoints(me):
     return slide(me, "[data-testid=stSlider] [role=group]")
 
 
-def controls(me):
+def controls(me, label):
     yield "Image: a dimension", "", lambda: pick(me, "Second dimension", 2)
     yield "Image: the keypoint count", "", lambda: keypoints(me)
     yield "Classes: a dimension in Figure 1", "classes", lambda: pick(me, "Second dimension", 2)
-    yield "Classify: a confusion cell", "classify?true=coast", lambda: pick(me, "Taken for")
+    yield "Classify: a confusion cell", f"classify?true={label}", lambda: pick(me, "Taken for")
     yield (
         "Inspect: the map's colours",
         "inspect",
@@ -162,7 +164,8 @@ def gestures(browser, datasets, **environment):
         def report(name, first, last):
             row(name, f"{first:.0f}", f"{first / peer:.1f}", f"{last:.0f}")
 
-        for name, path, make in controls(me):
+        label = images_in([*datasets, SAMPLE_SCENES][0])[0].parent.name
+        for name, path, make in controls(me, label):
             me.open(path).page.evaluate("drawn.length = 0")
             report(name, *timed(me, make()))
         for title in ("Image", "Classes", "Classify", "Inspect", "Search", "Learn", "Table"):

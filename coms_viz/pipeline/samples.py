@@ -11,7 +11,7 @@ FIRST, _FIRST_IF_SLOW = 150, 50  # images that are described in a second or two
 _LARGE_FILE = 1_000_000
 _GROWTH, _WORTH = 10, 4  # a sample is at most a quarter of the whole
 _TOGETHER = 5  # of one class; fewer cannot be both learned and tested
-_QUICK = 3000  # images whose analysis takes seconds, once they are described
+QUICK = 3000  # images whose analysis takes seconds, once they are described
 _PROBED = 30
 
 
@@ -23,7 +23,7 @@ def samples(dataset: Dataset, recipe: Recipe) -> list[Dataset]:
     size = _FIRST_IF_SLOW if heavy or any(step.extractor.dear for step in recipe) else FIRST
     if len(items) < _WORTH * size:
         return []
-    if len(items) <= _QUICK and Extraction(dataset.only(probed), recipe).is_cached:
+    if len(items) <= QUICK and Extraction(dataset.only(probed), recipe).is_cached:
         return []
     order, found = _in_turns(dataset), []
     while _WORTH * size <= len(items):

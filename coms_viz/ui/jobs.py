@@ -92,6 +92,14 @@ def lane(name: str, mode: memory.Mode) -> Iterator[None]:
         run.lane, run.mode = "", "open"
 
 
+def abandon(lane: str) -> None:
+    run = memory.current.get()
+    assert run
+    for name, job in list(st.session_state["watched"].items()):
+        if name.endswith(lane):
+            job.leave(run.visitor)
+
+
 def look_again() -> None:
     st.session_state["busy"] = True
 

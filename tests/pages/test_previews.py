@@ -20,7 +20,7 @@ def rest(serve, monkeypatch):
         return describe(dataset, *arguments, **options)
 
     monkeypatch.setattr(samples, "FIRST", 10)
-    monkeypatch.setattr(samples, "_QUICK", 0)
+    monkeypatch.setattr(samples, "QUICK", 0)
     monkeypatch.setattr(context, "signature_matrices", gated)
     serve(small_dataset(("city", "coast", "desert"), 14))
     yield gate

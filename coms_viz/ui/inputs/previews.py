@@ -12,6 +12,7 @@ from coms_viz.errors import InputError
 from coms_viz.pipeline.corpus import coms_recipe
 from coms_viz.pipeline.matrix import Recipe
 from coms_viz.pipeline.presets import Preset
+from coms_viz.pipeline.samples import QUICK
 from coms_viz.ui import jobs, memory, parameters
 from coms_viz.ui.inputs import context
 from coms_viz.ui.widgets import words
@@ -40,7 +41,7 @@ def best(dataset: Dataset, preset: Preset, analyse: Callable[[Dataset], T]) -> T
 
     def attempt(stage: int, mode: memory.Mode) -> T:
         try:
-            with jobs.lane(f"-{stage}" * (stage < last), mode):
+            with jobs.lane(_lane(stage) * (stage < last), mode):
                 return analyse(stages[stage])
         except InputError:
             seen.passed |= {stage} if stage < last else set(range(last))
@@ -65,7 +66,7 @@ def best(dataset: Dataset, preset: Preset, analyse: Callable[[Dataset], T]) -> T
     with st.bottom, st.container(horizontal=True, vertical_alignment="center", key="preview"):
         _basis(stages, seen, newest)
         if newest < last:
-            _go_on(dataset, recipe, min(n for n in (*left, last) if n > newest), last, attempt)
+            _go_on(stages, recipe, min(n for n in (*left, last) if n > newest), attempt)
     memory.begin_preview()
     return ready[seen.stage]
 
@@ -84,15 +85,22 @@ def _basis(stages: Sequence[Dataset], seen: _Seen, newest: int) -> None:
 
 
 def _go_on(
-    dataset: Dataset,
+    stages: Sequence[Dataset],
     recipe: Recipe,
     stage: int,
-    last: int,
     attempt: Callable[[int, memory.Mode], object],
 ) -> None:
     """One progress bar: of the describing, and after that of the next analysis."""
-    described = len(context.describing(dataset.whole or dataset, recipe))
+    last = len(stages) - 1
+    described = len(context.describing(stages[last].whole or stages[last], recipe))
+    if described == last > stage and len(stages[stage].items) > QUICK:
+        jobs.abandon(_lane(stage))  # it would only hold up the whole
+        stage = last
     if described >= stage:
         with suppress(jobs.Waiting):
             attempt(stage, "open" if described == last else "quiet")
             jobs.look_again()
+
+
+def _lane(stage: int) -> str:
+    return f"-of-sample-{stage}"
