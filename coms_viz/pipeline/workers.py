@@ -44,7 +44,8 @@ def lower_priority() -> None:
 def warm_up(module: str) -> None:
     """Start the workers now, and have them import what they will need."""
     for _ in range(loky.cpu_count()):
-        _share(_load, [module])
+        with contextlib.suppress(BrokenExecutor):  # the next task gets a new pool
+            _share(_load, [module])
 
 
 def _load(modules: Sequence[str]) -> list[str]:

@@ -1,3 +1,4 @@
+import os
 import random
 import sys
 from pathlib import Path
@@ -10,6 +11,8 @@ from tests.browser.visitor import Visitor
 from tests.pictures import zipped
 from tests.servers import serving
 
+LONG = 500
+ACTIONS = LONG if os.environ.get("SOAK") else 150
 CONTROLS = ", ".join(
     (
         "[data-testid=stTopNavLink]",
@@ -53,13 +56,13 @@ def test_stopping_the_app_in_the_middle_of_a_job_is_quiet(browser, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads memory from /proc.")
-def test_500_random_actions_bring_no_traceback_and_no_steady_growth(browser, tmp_path, clean_files):
+def test_random_actions_bring_no_traceback(browser, tmp_path, clean_files):
     with serving(["coms_viz", "app", "--port"], tmp_path, COMS_VIZ_MEMORY_GB="0.05") as server:
         me = Visitor(browser, server.url).open("").upload("photo", {"set.zip": zipped(clean_files)})
         for title in ("Classify", "Inspect", "Table", "COMS, 2013", "Objects, 2002", "Image"):
             me.go(title)  # a page's late imports are no leak
         chance, memory, pages = random.Random(0), [], set()
-        for action in range(500):
+        for action in range(ACTIONS):
             if place := me.page.evaluate(PICK, [CONTROLS, chance.random()]):
                 x, y, is_chart = place
                 me.page.mouse.move(x, y)
@@ -77,7 +80,7 @@ def test_500_random_actions_bring_no_traceback_and_no_steady_growth(browser, tmp
             pages.add(urlsplit(me.page.url).path)
         me.wait().page.context.close()
     assert (me.errors, me.outside) == ([], [])
-    assert len(pages) >= 7
+    assert len(pages) >= (7 if ACTIONS == LONG else 3)
     assert "Traceback" not in server.log.read_text()
-    # Imports and bounded caches fill early; the last third must add little.
-    assert median(memory[-50:]) - median(memory[300:350]) < 100
+    if ACTIONS == LONG:  # imports and bounded caches fill early; the last third must add little
+        assert median(memory[-50:]) - median(memory[300:350]) < 100

@@ -19,7 +19,7 @@ class App:
         if page != "image":
             self.at.switch_page(f"pages/{page}.py")
         self.at.query_params.update({key: str(value) for key, value in parameters.items()})
-        self.run(until)
+        self.run(until) if until else self.run()
 
     def run(self, until=None):
         """Until no job is left, or else until the page has some text."""

@@ -4,7 +4,7 @@ import pytest
 
 from coms_viz.pipeline import samples
 from coms_viz.ui.inputs import context
-from tests.pages.app import App
+from tests.pages.app import App, numbers
 from tests.pictures import small_dataset
 
 BASIS = "A preview from 10 of 42 images, in 2 of 3 classes."
@@ -49,7 +49,7 @@ def test_a_preview_that_the_visitor_works_on_stays_until_they_ask(rest):
     (show,) = (button for button in app.at.button if button.label == "Show all 42")
     show.click()
     assert "Preview" not in app.run().text and BASIS not in app.text
-    assert len(app.charts["confusion"]["layout"]["xaxis"]["ticktext"]) == 3
+    assert numbers(app.charts["confusion"]["data"][0]["z"]).shape == (3, 3)
 
 
 def test_a_sample_too_small_for_the_protocol_is_passed_over(rest):

@@ -50,6 +50,17 @@ function makeRoom() {
   }
 }
 
+// Plotly draws WebGL at twice the resolution, which only a graphics card does cheaply.
+function inSoftware() {
+  if (shared.software === undefined) {
+    const gl = document.createElement("canvas").getContext("webgl");
+    const info = gl?.getExtension("WEBGL_debug_renderer_info");
+    shared.software = /SwiftShader|llvmpipe|Basic Render/.test(info ? gl.getParameter(info.UNMASKED_RENDERER_WEBGL) : "");
+    gl?.getExtension("WEBGL_lose_context")?.loseContext();
+  }
+  return shared.software;
+}
+
 // Every size of type in a figure, times `scale`.
 function enlarged(part, scale, isFont = false) {
   if (scale === 1 || typeof part !== "object" || !part) return part;
@@ -237,6 +248,7 @@ class Chart {
       showSendToCloud: false,
       displaylogo: false,
       showTips: false,
+      plotGlPixelRatio: traces.some((trace) => trace.scene || trace.type === "scattergl") && inSoftware() ? 1 : 2,
       scrollZoom: Boolean(layout.meta?.rows),
       displayModeBar: TOUCH.matches || "hover",
       modeBarButtons: [[...tools, ...(shared.extras ? [] : ["toImage"]), ...buttons]],
