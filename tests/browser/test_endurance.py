@@ -59,7 +59,8 @@ def test_stopping_the_app_in_the_middle_of_a_job_is_quiet(browser, tmp_path):
 def test_random_actions_bring_no_traceback(browser, tmp_path, clean_files):
     with serving(["coms_viz", "app", "--port"], tmp_path, COMS_VIZ_MEMORY_GB="0.05") as server:
         me = Visitor(browser, server.url).open("").upload("photo", {"set.zip": zipped(clean_files)})
-        for title in ("Classify", "Inspect", "Table", "COMS, 2013", "Objects, 2002", "Image"):
+        late = ("Classify", "Inspect", "Table", "COMS, 2013", "Objects, 2002")
+        for title in (*(late if ACTIONS == LONG else ()), "Image"):
             me.go(title)  # a page's late imports are no leak
         chance, memory, pages = random.Random(0), [], set()
         for action in range(ACTIONS):
