@@ -242,7 +242,7 @@ class Fatal(products.Product):
         name = subject.item.path
         if name == "city/0.jpg" or (name == "coast/0.jpg" and not Path(self.marker).exists()):
             Path(self.marker).touch()
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
         return name.encode()
 
 
@@ -268,6 +268,7 @@ def test_two_processes_share_one_cache(tmp_path, scenes, cache):
     assert all(close(np.load(tmp_path / f"{n}.npz")["signatures"], scenes.vectors) for n in "ab")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="It signals a process group.")
 def test_ctrl_c_ends_quietly_and_a_rerun_resumes(tmp_path, cache):
     command = [*COMMAND, tmp_path / "a.npz", "--preset", "paper"]
     run = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
