@@ -41,6 +41,7 @@ def test_a_page_shows_a_sample_first_and_says_so_and_then_the_whole(rest, page):
 
 def test_a_preview_that_the_visitor_works_on_stays_until_they_ask(rest):
     app = App("classify", until=BASIS)
+    assert "far outside this interval" in app.text
     (true_class,) = (box for box in app.at.selectbox if box.label == "True class")
     true_class.select_index(1)
     app.run(until=BASIS)

@@ -11,7 +11,7 @@ from coms_viz.data.text import some
 from coms_viz.plots import matrices, scores, style
 from coms_viz.ui import view
 from coms_viz.ui.inputs import columns, context
-from coms_viz.ui.memory import remembered
+from coms_viz.ui.memory import is_preview, remembered
 from coms_viz.ui.sections.classes import show_difference
 from coms_viz.ui.widgets import charts, controls, gallery, words
 
@@ -48,6 +48,8 @@ def headline(experiment: Experiment, result: Result) -> None:
     notes = list(plan.notes)
     if missed := [name for name, share in result.recall.items() if not share]:
         notes.insert(0, f"Never recognised: {some(missed)}.")
+    if is_preview():
+        notes.insert(0, "It learned from a sample: the whole may score far outside this interval.")
     if notes:
         words.note(" ".join(notes))
 
