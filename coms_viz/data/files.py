@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from coms_viz.data import limits
+from coms_viz.data.clock import changed_ns
 from coms_viz.errors import InputError
 
 ZIP_ERRORS = (
@@ -88,7 +89,7 @@ class File:
     def unchanged(self) -> bool:
         """Whether the file is still as it was when listed."""
         try:
-            return self.stamp.startswith(stamp_of(self.location, os.stat(self.location)))
+            return self.stamp.startswith(state_of(self.location)[1])
         except OSError:
             return False
 
@@ -101,16 +102,15 @@ def single_file(location: Path, path: str | None = None) -> File:
 
 
 def plain_file(path: str, location: str) -> File:
+    return File(path, location, None, *state_of(location))
+
+
+def state_of(location: str) -> tuple[int, str, bool]:
+    """A file's size, its stamp, and whether it has settled."""
     status = os.stat(location)
-    return File(path, location, None, status.st_size, stamp_of(location, status), settled(status))
-
-
-def stamp_of(location: str, status: os.stat_result) -> str:
-    return f"{location!a}|{status.st_size}|{status.st_mtime_ns}|{status.st_ctime_ns}|"
-
-
-def settled(status: os.stat_result) -> bool:
-    return time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) > _CLOCK_TICK_NS
+    modified, changed = status.st_mtime_ns, changed_ns(location, status)
+    stamp = f"{location!a}|{status.st_size}|{modified}|{changed}|"
+    return status.st_size, stamp, time.time_ns() - max(modified, changed) > _CLOCK_TICK_NS
 
 
 def distinct(path: str, taken: set[str]) -> str:

@@ -20,8 +20,7 @@ from coms_viz.data.files import (
     distinct,
     natural_key,
     plain_file,
-    settled,
-    stamp_of,
+    state_of,
 )
 from coms_viz.errors import InputError
 
@@ -138,7 +137,7 @@ def _faulty(path: str, location: str, fault: str) -> File:
 
 def _members(location: str, name: str) -> Iterator[File]:
     try:
-        status = os.stat(location)
+        _, stamp, lasting = state_of(location)
         with zipfile.ZipFile(location) as archive:
             entries = archive.infolist()
     except (OSError, ValueError, *ZIP_ERRORS) as error:
@@ -148,7 +147,6 @@ def _members(location: str, name: str) -> Iterator[File]:
     if sum(entry.file_size for entry in entries) > limits.MAX_UNPACKED_BYTES:
         most = limits.MAX_UNPACKED_BYTES // limits.GB
         raise InputError(f"The zip unpacks to more than {most} GB. {_UNPACK}")
-    stamp, lasting = stamp_of(location, status), settled(status)
     for index, entry in enumerate(entries):
         path = _written_name(entry)
         parts = clean_path(path).split("/")
