@@ -65,14 +65,20 @@ class Cache:
     ) -> Mapping[str, Array]:
         """The arrays that `answer` gives, computed only if the question or its code is new."""
         key = make_key(code_version(answer.__module__), question)
+        if (found := self.load(key)) is None:
+            self.save(key, found := answer())
+        return found
+
+    def load(self, key: bytes) -> Mapping[str, Array] | None:
         for _, value in self.read([key]):
             return dict(np.load(io.BytesIO(value), allow_pickle=False))
-        found, buffer = answer(), io.BytesIO()
-        # The question names the files as they were; the answer may have read them since.
+        return None
+
+    def save(self, key: bytes, arrays: Mapping[str, Array]) -> None:
+        # The key names the files as they were; the arrays may come from what they are since.
         if all(item.file.unchanged() for item in self._dataset.items + self._dataset.videos):
-            np.savez(buffer, allow_pickle=False, **found)
+            np.savez(buffer := io.BytesIO(), allow_pickle=False, **arrays)
             self.write({key: buffer.getvalue()})
-        return found
 
     @contextlib.contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection | None]:

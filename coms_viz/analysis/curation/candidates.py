@@ -28,7 +28,7 @@ class Candidate(NamedTuple):
 
 
 def by_sketch(
-    prints: Fingerprints, asked: Mask, groups: Indices, progress: Progress
+    prints: Fingerprints, asked: Mask, new: Mask, groups: Indices, progress: Progress
 ) -> Iterator[Candidate]:
     """Whole pictures, at any proportions, turned by quarters or flipped. The likeliest first."""
     rows = np.flatnonzero(asked)
@@ -40,7 +40,7 @@ def by_sketch(
     swapped = sizes.swapaxes(1, 2)
     invariant = np.triu(sizes + swapped) + np.tril(np.abs(sizes - swapped))
     first, second, _ = nearest_in_forest(
-        _unit(invariant).reshape(-1, 64), groups[rows], 2, progress=progress
+        _unit(invariant).reshape(-1, 64), groups[rows], 2, progress=progress, wanted=new[rows]
     )
     agreement = np.zeros((len(first), len(_TURNS)), np.float32)
     signs = np.where(np.arange(len(frequency)) % 2, -1, 1).astype(np.float32)[:, None]
@@ -58,13 +58,15 @@ def by_sketch(
 
 
 def by_keypoints(
-    prints: Fingerprints, asked: Mask, groups: Indices, progress: Progress
+    prints: Fingerprints, asked: Mask, new: Mask, groups: Indices, progress: Progress
 ) -> Iterator[Candidate]:
     """Pictures whose matched keypoints agree on a zoom, turn and shift. The likeliest first."""
     points = np.flatnonzero(asked[prints.owners])
     descriptors = prints.descriptors if asked.all() else prints.descriptors[points]
-    owned = groups[prints.owners[points]]
-    one, other, _ = nearest_in_forest(descriptors, owned, 2, _FARTHEST_MATCH, progress)
+    owners = prints.owners[points]
+    one, other, _ = nearest_in_forest(
+        descriptors, groups[owners], 2, _FARTHEST_MATCH, progress, wanted=new[owners]
+    )
     one, other = points[one], points[other]
     mirror = prints.mirrored[one] != prints.mirrored[other]
     pair = (prints.owners[one].astype(np.int64) * len(asked) + prints.owners[other]) * 2 + mirror

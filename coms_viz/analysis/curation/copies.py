@@ -10,12 +10,14 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from coms_viz.analysis.curation.keeping import Family, Verdict, judge
 from coms_viz.analysis.curation.links import Link, components, find_links
+from coms_viz.analysis.curation.resuming import LastSearch
 from coms_viz.arrays import Array, Indices, Mask, Vector
 from coms_viz.data.dataset import Dataset
 from coms_viz.pipeline import workers
 from coms_viz.pipeline.cache import Cache, make_key
 from coms_viz.pipeline.corpus import Corpus, picture_facts
 from coms_viz.pipeline.subsets import whole_of
+from coms_viz.pipeline.versions import code_version
 from coms_viz.progress import Progress, silent
 
 _NEARLY_SAME = 0.85  # the likeness of thumbnails from which the pictures themselves are compared
@@ -60,10 +62,13 @@ def find_copies(corpus: Corpus, progress: Progress = silent) -> Copies:
     order = np.argsort([len(item.name) for item in corpus.items], kind="stable")
     digests, first = np.unique(np.array(corpus.digests)[order], return_index=True)
     rows, content = order[first], np.searchsorted(digests, corpus.digests)
-    found = Cache(corpus.dataset).remember(
-        ("copies", make_key(digests.tolist())),
-        lambda: _find(corpus.dataset.only([corpus.items[row] for row in rows]), progress),
-    )
+    cache = Cache(corpus.dataset)
+
+    def search() -> dict[str, Array]:
+        distinct = corpus.dataset.only([corpus.items[row] for row in rows])
+        return _find(distinct, LastSearch(cache, digests, code_version(__name__)), progress)
+
+    found = cache.remember(("copies", make_key(digests.tolist())), search)
     group, kept, likeness, backdrop = (found[name][content] for name in Copies.__annotations__)
     return Copies(rows[group], rows[kept], likeness, backdrop)
 
@@ -108,12 +113,18 @@ def part_whole_classes(corpus: Corpus, copies: Copies) -> tuple[Indices, list[st
     return groups, list(dict.fromkeys(names))
 
 
-def _find(distinct: Dataset, progress: Progress) -> dict[str, Array]:
-    count = len(distinct.items)
-    links = find_links(distinct, progress)
-    kept, likeness = np.arange(count), np.ones(count)
-    for copy, original, score in _verdicts(distinct, links, progress):
+def _find(distinct: Dataset, last: LastSearch, progress: Progress) -> dict[str, Array]:
+    count, earlier = len(distinct.items), last.load()
+    links = find_links(distinct, progress, earlier.links, earlier.new)
+    close = [link for link in links if link.firm and link.likeness >= _NEARLY_SAME]
+    family = components(count, close)
+    undecided = np.isin(family, family[earlier.new])
+    kept = np.where(undecided, np.arange(count), earlier.kept)
+    likeness = np.where(undecided, 1.0, earlier.likeness)
+    close = [link for link in close if undecided[link.first]]
+    for copy, original, score in _verdicts(distinct, close, progress):
         kept[copy], likeness[copy] = original, min(score, 0.99)
+    last.save(links, kept, likeness)
     same = list(enumerate(kept.tolist()))
     pictures = components(count, same)
     firm = components(count, [*same, *(link for link in links if link.firm)])
@@ -130,9 +141,8 @@ def _members(groups: Indices, parts: Indices) -> Indices:
     return np.bincount(groups[np.unique(parts)], minlength=len(groups))[groups]
 
 
-def _verdicts(dataset: Dataset, links: Sequence[Link], progress: Progress) -> Iterator[Verdict]:
+def _verdicts(dataset: Dataset, close: Sequence[Link], progress: Progress) -> Iterator[Verdict]:
     """In a large family only a spanning tree of the links is followed, which takes linear time."""
-    close = [link for link in links if link.firm and link.likeness >= _NEARLY_SAME]
     if not close:
         return
     sets, followed = DisjointSet(range(len(dataset.items))), defaultdict(list)

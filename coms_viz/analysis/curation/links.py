@@ -11,7 +11,7 @@ from coms_viz.analysis.curation.alignment import Match, match
 from coms_viz.analysis.curation.candidates import Candidate, by_keypoints, by_sketch
 from coms_viz.analysis.curation.fingerprints import fingerprints_of, grey_of
 from coms_viz.analysis.curation.sameness import is_symbol
-from coms_viz.arrays import Indices, Matrix
+from coms_viz.arrays import Indices, Mask, Matrix
 from coms_viz.data.dataset import Dataset
 from coms_viz.pipeline import workers
 from coms_viz.pipeline.corpus import thumbnails
@@ -32,23 +32,29 @@ class Link(NamedTuple):
     firm: bool  # no spot disagrees, as the subject would if only a backdrop or a form were shared
 
 
-def find_links(dataset: Dataset, progress: Progress) -> list[Link]:
-    """The strongest first."""
+def find_links(
+    dataset: Dataset, progress: Progress, known: Sequence[Link] = (), new: Mask | None = None
+) -> list[Link]:
+    """The strongest first. Given those `known`, only pairs with a `new` picture are searched."""
     count = len(dataset.items)
+    new = np.ones(count, bool) if new is None else new
+    links = {link[:2]: link for link in known}
+    if not new.any():
+        return list(known)
     prints = fingerprints_of(dataset, progress)
-    links: dict[tuple[int, int], Link] = {}
     groups, asked = np.arange(count), np.ones(count, bool)
     # A tight cluster proposes only its own members, so those that grew are asked again.
     for _ in range(_ROUNDS):
         for propose in (by_sketch, by_keypoints):
             settled = {pair for pair, link in links.items() if link.likeness > _SETTLED}
-            fresh = [c for c in propose(prints, asked, groups, progress) if c[:2] not in settled]
+            proposed = propose(prints, asked, new, groups, progress)
+            fresh = [candidate for candidate in proposed if candidate[:2] not in settled]
             for link in _verify(dataset, fresh, progress):
                 links[link[:2]] = max(link, links.get(link[:2], link), key=lambda k: k.likeness)
         before, groups = groups, components(count, [k for k in links.values() if k.firm])
         sizes = np.bincount(groups)[groups]
         asked = sizes > 2
-        if not (asked & (sizes > np.bincount(before)[before])).any():
+        if not (asked & new & (sizes > np.bincount(before)[before])).any():
             break
     return sorted(links.values(), key=lambda link: (-link.likeness, link[:2]))
 

@@ -4,7 +4,7 @@ from functools import reduce
 
 import numpy as np
 
-from coms_viz.arrays import Indices, Matrix, Vector
+from coms_viz.arrays import Indices, Mask, Matrix, Vector
 from coms_viz.progress import Progress, silent
 from coms_viz.signatures.codebooks import kmeans_centres
 from coms_viz.signatures.kernels import squared_distances, widen
@@ -63,18 +63,27 @@ def nearest(
 
 
 def nearest_in_forest(
-    points: Matrix, groups: Indices, count: int, within: float = np.inf, progress: Progress = silent
+    points: Matrix,
+    groups: Indices,
+    count: int,
+    within: float = np.inf,
+    progress: Progress = silent,
+    *,
+    wanted: Mask | None = None,
 ) -> tuple[Indices, Indices, Vector]:
     """Near pairs of short vectors from different groups, and their squared distances.
 
     Each tree of a random projection forest offers a point the nearest in its leaf, and the point
     keeps the best `count`. A pair comes once, the lower row first. The time is about linear.
+    With `wanted`, only the pairs that hold such a point are sought.
     """
     n, random = len(points), np.random.default_rng(0)
+    wanted = np.ones(n, bool) if wanted is None else wanted
     found, gaps = np.full((n, count), -1, np.int32), np.full((n, count), np.inf, np.float32)
-    for tree in range(_TREES if n > 1 else 0):
+    for tree in range(_TREES if n > 1 and wanted.any() else 0):
         progress("Finding pictures that are alike", tree, _TREES)
         leaves = _leaves(points, random)
+        leaves = leaves[wanted[leaves].any(axis=1)]
         for rows in np.array_split(leaves, -(-len(leaves) // 4)):
             asking = rows.ravel()
             own, group = widen(points.take(asking, 0)).reshape(*rows.shape, -1), groups[rows]
@@ -91,7 +100,7 @@ def nearest_in_forest(
             new = hopeful[(found[asking[hopeful]] != offered[hopeful, None]).all(axis=1)]
             slots = asking[new], known[new].argmax(axis=1)
             found[slots], gaps[slots] = offered[new], gap[new]
-    asking, slot = np.nonzero(found >= 0)
+    asking, slot = np.nonzero((found >= 0) & (wanted[:, None] | wanted[found]))
     low, high = np.minimum(asking, found[asking, slot]), np.maximum(asking, found[asking, slot])
     once = np.unique(low * n + high, return_index=True)[1]
     return low[once], high[once], gaps[asking, slot][once]

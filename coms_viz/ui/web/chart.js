@@ -212,6 +212,7 @@ class Chart {
     Object.assign(layout, { margin, title: { ...layout.title, text: lines.join("<br>"), pad } });
     if (TOUCH.matches && !this.full) layout.dragmode = false; // so that a swipe scrolls the page
     if (camera) this.scenes.forEach((scene) => (layout[scene] = { ...layout[scene], camera }));
+    layout.images &&= layout.images.map((image) => (image.source.startsWith("data:") ? image : { ...image, source: shared.address(image.source) }));
     await shared.extras?.compose(this, layout);
     return { traces, layout };
   }

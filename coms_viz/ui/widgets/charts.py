@@ -1,5 +1,8 @@
 """Figures on a page, and the slider that steps through figures without asking the server."""
 
+import base64
+import json
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,9 +12,12 @@ from plotly.io.json import to_json_plotly
 
 from coms_viz.plots import style
 from coms_viz.plots.boards import pack as pack
+from coms_viz.ui import internals
 from coms_viz.ui.memory import is_preview
 from coms_viz.ui.parameters import Number
 from coms_viz.ui.widgets import components, words
+
+_PICTURE = re.compile(r'"source":("data:image[^"]{1,6}jpeg;base64,[^"]*")')
 
 
 def chart(
@@ -36,8 +42,9 @@ def chart(
     `height` is for a window of 768 pixels. It grows with the window, and on a phone it shrinks
     unless the figure is `tall`.
     """
+    packed = figure if isinstance(figure, str) else to_json_plotly(figure.to_dict())
     data = {
-        "figure": figure if isinstance(figure, str) else to_json_plotly(figure.to_dict()),
+        "figure": _with_addresses(packed, name),
         "name": name,
         "height": height,
         "alt": caption or name.replace("-", " "),
@@ -57,6 +64,18 @@ def chart(
     components.mount("chart", f"chart-{name}", data, on_event)
     if caption:
         words.note(caption)
+
+
+def _with_addresses(figure: str, name: str) -> str:
+    """The browser keeps a picture that has an address, so a changed figure does not resend it."""
+
+    def served(found: re.Match[str]) -> str:
+        jpeg = base64.b64decode(json.loads(found[1]).partition(",")[2])
+        address = internals.serve_picture(jpeg, f"{name}-picture-{found.start()}")
+        return f'"source":"{address}"'
+
+    still, *moving = figure.partition('"frames":')  # a slider's pictures must be there at once
+    return "".join([_PICTURE.sub(served, still), *moving])
 
 
 def scrubber(
