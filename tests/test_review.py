@@ -302,3 +302,22 @@ def test_commands_mention_a_review_and_apply_it_only_when_asked(
     assert verdict[2].startswith("On the same 2 held-out images")
     page = (tmp_path / "r.html").read_text("utf-8").partition("<body>")[2]
     assert page.index(verdict[0]) < page.index("<h2>Findings") < page.index("plotly-graph-div")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "chosen"),
+    [("{c}_{n}.jpg", {"labels": "prefixes"}), ("{c}/site{s}/{n}.jpg", {"folder_level": 1})],
+)
+def test_a_review_brings_the_classes_that_it_was_made_on(tmp_path, capsys, pattern, chosen):
+    names = [pattern.format(c=c, n=n, s=n % 2) for c in ("cat", "dog") for n in range(4)]
+    files = {name: encode(photo(number)) for number, name in enumerate(names)}
+    folder = write_folder(tmp_path / "pets", files)
+    assert "cat" not in open_dataset(folder).class_counts
+    coms_viz.review(open_dataset(folder, **chosen)).relabel(names[0], "dog")
+    assert coms_viz.review(folder).dataset.class_counts == {"cat": 3, "dog": 5}
+    coms_viz.clean(folder, tmp_path / "by-call", review=coms_viz.review(folder).path)
+    with pytest.raises(SystemExit, match="0"):
+        main(["clean", str(folder), "-o", str(tmp_path / "by-command"), "--review", "mine"])
+    for copy in ("by-call", "by-command"):
+        assert open_dataset(tmp_path / copy).class_counts == {"cat": 3, "dog": 5}
+    assert "as they did in the review" in capsys.readouterr().err

@@ -140,6 +140,8 @@ def reviewed(location: Path, labels: str | None, progress: Progress) -> Review:
         review = saved_review(dataset, path)
     else:
         raise InputError(f"You have no review of {dataset.name}. Make one on the Inspect page.")
+    if not labels and dataset.folder_level is None:
+        review = review.over_its_classes()
     if isinstance(labels, _Labelling):
         labels.notes = review.dataset.notes
     return review

@@ -106,6 +106,7 @@ class Dataset:
     remarks: tuple[str, ...] = ()  # on how it was read; `notes` adds the offers to them
     layout: Layout | None = None
     folder_level: int | None = None  # where one was chosen
+    by_prefixes: bool = False  # whether file names were chosen to give the classes
     sheets: tuple[File, ...] = ()  # that lie among its files, and have not been applied
     columns: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)  # by name and path
     columns_key: str = ""  # changes when they do
@@ -198,7 +199,8 @@ class Dataset:
         prefixes = prefix_labels(self._files.paths)
         if not any(prefixes):
             raise InputError("The file names don't begin with classes, as coast_12.jpg does.")
-        return self.with_labels([(prefix,) if prefix else () for prefix in prefixes])
+        labels = [(prefix,) if prefix else () for prefix in prefixes]
+        return self.with_labels(labels).with_same_files(by_prefixes=True)
 
     def with_folder_level(self, level: int) -> "Dataset":
         labels = (self.layout or Layout(())).labels((i.file.path for i in self.items), level)

@@ -16,6 +16,7 @@ from coms_viz.data.reviews.steps import EVERY_KIND, Decision, Edit, Rename, Shee
 from coms_viz.data.text import count, some, tidy
 from coms_viz.errors import InputError
 from coms_viz.pipeline.identity import Frame, Identity
+from coms_viz.pipeline.loading import PREFIXES
 
 Files = str | Item | Iterable[str | Item]
 LABELS = "labels"  # the kind of finding that a relabelling settles
@@ -157,7 +158,23 @@ class Review:
             log = self._present() or self._begin()
             outward = tuple(_moved(edit, self._frame.outward) for edit in edits)
             time = datetime.now(UTC).isoformat(timespec="seconds")
-            log.add(Step(secrets.token_hex(6), title, time, finding, outward))
+            classes = PREFIXES if self.original.by_prefixes else self.original.folder_level
+            log.add(Step(secrets.token_hex(6), title, time, finding, outward, str(classes or "")))
+
+    def over_its_classes(self) -> "Review":
+        """With the folder level or file names that gave the classes when it was last added to."""
+        classes = self.steps[-1].classes if self.steps else ""
+        if classes == PREFIXES:
+            original, source = self.original.with_prefix_labels(), "file names"
+        elif classes.isdecimal():
+            original = self.original.with_folder_level(int(classes))
+            source = f"folder level {classes}"
+        else:
+            return self
+        remarks = (*original.remarks, f"Classes come from {source}, as they did in the review.")
+        review = Review(original.with_same_files(remarks=remarks), self._folder, self._file)
+        review._log, review._frame = self._log, self._frame
+        return review
 
     def since_labelled(self) -> Outcome:
         """Where sheets gave a dataset its first classes, "before the review" means after them."""

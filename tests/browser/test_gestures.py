@@ -180,8 +180,11 @@ def test_back_returns_to_the_whole_view_of_the_last_page(arrive):
 def test_each_sheet_of_corrections_keeps_the_earlier_ones(arrive):
     me = arrive("inspect?findings=summary").click("Labels")
     me.upload("labels", {"one.csv": b"file,label\ncity6.jpg,town\n"}).click("Apply")
-    me.upload("labels", {"two.csv": b"file,label\ncity8.jpg,forrest\n"}).click("Apply")
+    assert not me.page.get_by_role("combobox", name="Labels come from").is_visible()
+    me.click("Labels").upload("labels", {"two.csv": b"file,label\ncity8.jpg,forrest\n"}).click(
+        "Apply"
+    )
     assert {"town", "forrest"} <= set(me.read("class-sizes", "chart.data[0].y"))
     assert "It adds 1 class: forrest" in me.text
-    me.choose("Labels come from", re.compile("^one.csv$"))
+    me.click("Labels").choose("Labels come from", re.compile("^one.csv$"))
     assert "forrest" not in me.text

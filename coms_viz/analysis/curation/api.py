@@ -71,7 +71,8 @@ def review(dataset: Dataset | str | Path, file: str | Path | None = None) -> Rev
         If `file` exists, and is no review of this dataset.
     """
     opened = _opened(dataset, silent)
-    return own_review(opened) if file is None else Review(opened, file=Path(file))
+    found = own_review(opened) if file is None else Review(opened, file=Path(file))
+    return found if opened is dataset else found.over_its_classes()
 
 
 def clean(
@@ -116,6 +117,7 @@ def clean(
         steps = Review.of(opened, review.content, "The review")
     else:
         steps = Review(opened) if review is None else saved_review(opened, Path(review))
+    steps = steps if opened is dataset else steps.over_its_classes()
     if auto:
         apply_surest(questions(inspect(steps.dataset, preset=preset, progress=progress)), steps)
     (cleaning := cleaning_of(steps.outcome)).write(Path(target), progress)

@@ -58,6 +58,7 @@ class Step:
     time: str = ""
     finding: str = ""  # the id of the one that it answered, or BY_SHEET
     edits: tuple[Edit, ...] = field(default=(), repr=False)
+    classes: str = ""  # on which it was decided, if not the usual: "prefixes" or a folder level
 
     @property
     def sheet(self) -> SheetRead | None:

@@ -333,6 +333,7 @@ def _accept(cut: Dataset, step: str, choices: Choices) -> None:
         dataset = reading.result
     review.record(f"Read {name}", edits, BY_SHEET)
     st.session_state.pop("new-sheet", None)
+    st.session_state[_PANEL] = False  # it would cover the page that says what changed
     _put_steps(tuple((dict(_chosen(steps())) | {step: choices}).items()))
 
 
