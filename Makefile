@@ -7,8 +7,9 @@ SCENES ?= sample_data/scenes
 run: .venv/app.stamp
 	$(BIN)/coms-viz
 
+# Thread pools that share the cores wait for each other by spinning, which doubles the time.
 test: .venv/test.stamp
-	$(BIN)/pytest -n 2 --dist worksteal
+	OMP_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 $(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/lint.stamp
 	$(BIN)/ruff check .

@@ -107,6 +107,8 @@ def main() -> None:
     finally:
         _run.active = False
         st.session_state.pop("tags", None)
+        if page.name != "search":  # left by Back, with its player open
+            st.session_state.pop("playing", None)
     parameters.publish()
     jobs.refresh_while_busy(preview=preview)
 

@@ -26,7 +26,7 @@ def arrive(browser, server):
 
     def arrive(path="", **options):
         visitors.append(Visitor(browser, server.url, **options))
-        return visitors[-1].open(path)
+        return visitors[-1] if path is None else visitors[-1].open(path)
 
     yield arrive
     for visitor in visitors:

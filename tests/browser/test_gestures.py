@@ -126,10 +126,15 @@ def test_marked_shots_rank_the_rest_and_a_shot_plays(arrive, tmp_path):
     assert me.page.evaluate("document.querySelector('video').duration") == pytest.approx(
         2, abs=0.15
     )
+    me.page.set_viewport_size({"width": 600, "height": 768})  # which asks for a rerun
+    assert me.wait().page.locator("video").is_visible()
+    me.page.keyboard.press("Escape")
+    me.wait().page.set_viewport_size({"width": 1366, "height": 768})
+    assert me.wait().page.locator("video").count() == 0
 
 
 def test_a_job_can_be_cancelled_and_resumed_and_survives_a_page_switch(arrive):
-    me, other = (arrive("learn?lesson=6") for _ in range(2))
+    me, other = arrive(None), arrive(None)
     for visitor in (me, other):
         visitor.page.goto(f"{me.url}/classes?preset=paper&detector=dog&keypoints=1950")
     other.page.get_by_role("button", name="Cancel").wait_for()

@@ -10,9 +10,9 @@ from tests.pictures import encode, photo, write_folder, zipped
 def test_every_inner_part_that_is_named_exists(arrive):
     me = arrive("learn?lesson=lab").click("Parameters")
     seen = "[...document.querySelectorAll('[data-testid]')].map(node => node.dataset.testid)"
-    found = {*me.page.evaluate(seen), *me.open("search").page.evaluate(seen)}
-    found |= {*me.open("learn").page.evaluate(seen)}
-    me.open("search").page.evaluate(f"setInterval(() => (window.all ??= []).push(...{seen}), 200)")
+    found = {*me.page.evaluate(seen), *me.open("learn").page.evaluate(seen)}
+    found |= {*me.go("Search").page.evaluate(seen)}
+    me.page.evaluate(f"setInterval(() => (window.all ??= []).push(...{seen}), 200)")
     few = [encode(photo(index, (97, 83))) for index in range(6)]
     me.upload("dataset", {"many.zip": zipped({f"{n}.jpg": few[n % 6] for n in range(600)})})
     found |= {*me.page.evaluate("[...new Set(all)]")}  # with the bar of its preview

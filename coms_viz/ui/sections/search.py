@@ -131,19 +131,26 @@ def _play(item: Item) -> None:
 
 
 def player() -> None:
-    """Plays the shot that was just clicked."""
-    if item := st.session_state.pop("playing", None):
+    """Plays the shot that was clicked until it is closed, whatever reruns a job asks for."""
+    if item := st.session_state.get("playing"):
         _dialog(item)
 
 
-@st.dialog("Shot", width="medium")
+def _stop() -> None:
+    st.session_state.pop("playing", None)
+
+
+_clip = remembered(video.clip)
+
+
+@st.dialog("Shot", width="medium", on_dismiss=_stop)
 def _dialog(item: Item) -> None:
     assert item.shot
     words.note(gallery.title_of(item))
     if item.shot.clip_seconds != item.shot.seconds:
         words.note(f"The {video.CLIP_SECONDS} seconds around the frame that matched.")
     with st.spinner("Cutting the shot…"):
-        st.video(video.clip(item.file, item.shot), "video/webm", autoplay=True, muted=True)
+        st.video(_clip(item.file, item.shot), "video/webm", autoplay=True, muted=True)
 
 
 def by_concept(dataset: Dataset, preset: Preset) -> None:
