@@ -4,6 +4,7 @@ import io
 import os
 import zipfile
 from functools import cache
+from importlib import import_module
 
 import cv2
 import numpy as np
@@ -26,6 +27,13 @@ def unavailable(reason):
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+def imported(module):
+    try:
+        return import_module(module)
+    except ModuleNotFoundError:
+        return unavailable(f"{module} is not installed.")
 
 
 @cache

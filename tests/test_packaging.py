@@ -4,18 +4,17 @@ import sys
 import zipfile
 
 import pytest
-from hatchling.builders.wheel import WheelBuilder
 
 import coms_viz
 from coms_viz.locations import APP_ROOT
+from tests.pictures import imported
 from tests.servers import serving
 
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    (path,) = WheelBuilder(str(APP_ROOT)).build(
-        directory=str(tmp_path_factory.mktemp("dist")), versions=["standard"]
-    )
+    builder = imported("hatchling.builders.wheel").WheelBuilder(str(APP_ROOT))
+    (path,) = builder.build(directory=str(tmp_path_factory.mktemp("dist")), versions=["standard"])
     return zipfile.ZipFile(path)
 
 

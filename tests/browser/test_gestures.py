@@ -14,6 +14,18 @@ def coordinates(visitor, name):
     return np.array(visitor.read(name, "[[...chart._fullData[0].x], [...chart._fullData[0].y]]"))
 
 
+def focused(me):
+    return me.page.evaluate("(node => node.ariaLabel ?? node.innerText)(document.activeElement)")
+
+
+def tab_to(me, name, most):
+    for _ in range(most):
+        me.page.keyboard.press("Tab")
+        if name in focused(me)[:40]:
+            return
+    pytest.fail(f"{most} presses of Tab do not reach {name}.")
+
+
 def test_from_a_photo_to_a_confusion_cell(arrive, clean_files):
     me = arrive()
     first = me.read("raw", "chart.layout.xaxis.range")
@@ -166,10 +178,23 @@ def test_the_browser_never_promises_to_remember_a_message(arrive):
 def test_a_photo_can_be_chosen_from_the_keyboard(arrive):
     me = arrive("")
     me.page.get_by_role("button", name="Choose photo").focus()
-    for key in ("Enter", "Tab", "Tab", "Tab", "Tab", "Enter"):
-        me.page.keyboard.press(key)
-        me.wait()
-    assert me.query["photo"].startswith("sample/city/")
+    me.page.keyboard.press("Enter")
+    tab_to(me.wait(), "Choose city/", most=5)
+    first = focused(me)
+    me.page.keyboard.press("ArrowDown")
+    below = focused(me)
+    me.page.keyboard.press("Enter")
+    assert below != first
+    assert me.wait().query["photo"] == below.replace("Choose ", "sample/")
+
+
+def test_tab_passes_a_long_list_and_reaches_its_download(arrive):
+    me = arrive("search")
+    me.page.get_by_role("radio", name="Both").focus()
+    tab_to(me, "CSV", most=4)
+    with me.page.expect_download() as started:
+        me.page.keyboard.press("Enter")
+    assert len(started.value.path().read_bytes().splitlines()) == 108
 
 
 def test_back_returns_to_the_whole_view_of_the_last_page(arrive):

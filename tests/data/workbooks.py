@@ -1,10 +1,10 @@
 import io
 
-from openpyxl import Workbook
+from tests.pictures import imported
 
 
 def workbook(merged=(), **worksheets):
-    book, data = Workbook(), io.BytesIO()
+    book, data = imported("openpyxl").Workbook(), io.BytesIO()
     for name, rows in worksheets.items():
         worksheet = book.create_sheet(name)
         for row in rows:

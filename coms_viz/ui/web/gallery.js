@@ -14,8 +14,25 @@ export default function (component) {
   grid.redraw = () => draw(grid, component.data, send);
   grid.onpointermove = () => grid.ariaBusy === "true" && hold(grid, STILLNESS);
   grid.onpointerleave = (event) => grid.ariaBusy === "true" && event.pointerType === "mouse" && hold(grid, 0);
+  grid.onkeydown = (event) => move(grid, event);
   if (grid.ariaBusy !== "true") grid.redraw();
   return () => grid.watcher?.disconnect();
+}
+
+// Tab visits one card and the arrows the others, or a list that grows would never let Tab past it.
+function rove(grid, card) {
+  for (const control of grid.querySelectorAll("button, input")) control.tabIndex = card.contains(control) ? 0 : -1;
+}
+
+function move(grid, event) {
+  const [cards, card] = [[...grid.children], event.target.closest("figure")];
+  const across = getComputedStyle(grid).gridTemplateColumns.split(" ").length;
+  const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -across, ArrowDown: across }[event.key];
+  const next = card && !event.altKey && !event.metaKey && cards[cards.indexOf(card) + step];
+  if (!next) return;
+  event.preventDefault();
+  rove(grid, next);
+  next.querySelector("button")?.focus();
 }
 
 // Someone who is marking one card after another must not have them move under the pointer.
@@ -72,6 +89,7 @@ function draw(grid, data, send) {
     }),
   );
   grid.querySelectorAll("button, input")[focused]?.focus({ preventScroll: true });
+  rove(grid, grid.querySelector("figure:focus-within") ?? grid.querySelector(".chosen") ?? grid.firstChild);
   if (fresh) grid.scrollTop = 0;
   // It reaches down to the window's edge, leaves room for its downloads, and asks for more in good time.
   grid.onscroll = () => {
