@@ -3,6 +3,7 @@
 import io
 import os
 import zipfile
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 
@@ -62,6 +63,13 @@ def write_folder(root, files):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(data)
     return root
+
+
+def link(path, target):
+    with suppress(OSError):
+        path.symlink_to(target)
+    if not path.is_symlink():
+        unavailable("This system does not let us make symbolic links.")
 
 
 def zipped(files, method=zipfile.ZIP_STORED):

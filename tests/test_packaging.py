@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -82,7 +83,7 @@ def test_the_home_page_starts_without_the_slow_imports():
 
 def test_the_documented_examples_run_and_cover_the_public_api(tmp_path, monkeypatch):
     page = (APP_ROOT / "docs" / "api.md").read_text("utf-8")
-    (tmp_path / "sample_data").symlink_to(APP_ROOT / "sample_data")
+    shutil.copytree(APP_ROOT / "sample_data", tmp_path / "sample_data")
     monkeypatch.chdir(tmp_path)
     subprocess.run(
         [

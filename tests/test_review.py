@@ -18,7 +18,7 @@ from coms_viz.data import uploads
 from coms_viz.data.exports import item_rows, to_csv
 from coms_viz.data.labels import apply_sheet
 from coms_viz.pipeline.review import Review, own_review
-from tests.pictures import encode, photo, write_folder, write_video, zipped
+from tests.pictures import encode, link, photo, write_folder, write_video, zipped
 
 SAMPLE = Path(__file__).parent / "data" / "review-1.jsonl"
 PLAIN = {f"{name}/{n}.jpg": f"{name} {n}".encode() for name in "abc" for n in range(3)}
@@ -251,8 +251,8 @@ def test_a_sheet_alone_loads_back_and_a_video_is_copied_whole(folder, tmp_path):
 
 def test_no_target_is_overwritten_or_lies_in_the_dataset(folder, tmp_path):
     (tmp_path / "there").mkdir()
-    (tmp_path / "link").symlink_to(folder / "city")
-    (folder / "linked").symlink_to(write_folder(tmp_path / "far", {"x.jpg": encode(photo(70))}))
+    link(tmp_path / "link", folder / "city")
+    link(folder / "linked", write_folder(tmp_path / "far", {"x.jpg": encode(photo(70))}))
     before = contents(tmp_path)
     for name in ("there", "set", "set/out", "set/city/o.zip", "link/out", "far/out", "no/out"):
         with pytest.raises(InputError, match=r"exists already|inside the dataset|does not exist"):

@@ -47,3 +47,10 @@ def test_on_a_phone_nothing_runs_off_the_screen_and_a_swipe_scrolls(arrive):
     assert me.read("figure-1", "chart.layout.scene.domain.x") == me.read(
         "figure-1", "chart.layout.scene2.domain.x"
     )
+
+
+def test_the_sidebar_grows_with_its_type(arrive):
+    me = arrive("search", viewport={"width": 1920, "height": 1080})
+    presets = me.page.locator("[data-testid=stSidebar]").get_by_role("radio").all()
+    assert len(presets) == 3
+    assert len({preset.bounding_box()["y"] for preset in presets}) == 1

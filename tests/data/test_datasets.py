@@ -12,7 +12,7 @@ from coms_viz.data import limits
 from coms_viz.data.dataset import scan
 from coms_viz.data.exports import to_zip
 from coms_viz.data.folders import Layout, prefix_labels
-from tests.pictures import load_corpus, write_folder, zipped
+from tests.pictures import link, load_corpus, write_folder, zipped
 
 LITTER = {
     "__MACOSX/city/._0.jpg": b"x",
@@ -176,14 +176,12 @@ def test_bad_files_are_skipped_and_named_and_the_rest_go_on(folder, clean_files)
             "city/raw.nef": b"II*\0",
         },
     )
-    (folder / "coast/loop").symlink_to(folder)
     table = load_corpus(folder)
     assert len(table) == len(clean_files)
     assert [entry.path for entry in table.dataset.skipped] == [
         "city/cut.jpg",
         "city/empty.png",
         "city/raw.nef",
-        "coast/loop",
     ]
 
 
@@ -267,15 +265,16 @@ def test_folders_that_link_to_each_other_are_read_once(tmp_path):
     root = write_folder(tmp_path / "set", fake(*(f"{name}/1.jpg" for name in "abcdefghijkl")))
     for one in "abcdefghijkl":
         for other in "abcdefghijkl":
-            (root / one / f"to {other}").symlink_to(root / other)
-    (root / "0 alias").symlink_to(root / "a")
-    (root / "self").symlink_to(root / "self")
-    (root / "up").symlink_to(tmp_path)
-    (root / "m").symlink_to(write_folder(tmp_path / "outside", fake("1.jpg")))
+            link(root / one / f"to {other}", root / other)
+    link(root / "0 alias", root / "a")
+    link(root / "self", root / "self")
+    link(root / "up", tmp_path)
+    link(root / "a" / "loop", root)
+    link(root / "m", write_folder(tmp_path / "outside", fake("1.jpg")))
     dataset = scan(root)
     assert dataset.class_counts == dict.fromkeys("abcdefghijklm", 1)
     assert reasons(dataset)["0 alias"] == "It is a link to a, so is not read."
-    assert len(dataset.skipped) == 12 * 12 + 3
+    assert len(dataset.skipped) == 12 * 12 + 4
 
 
 def test_a_folder_that_is_unreadable_or_too_deep_is_named(tmp_path, monkeypatch):

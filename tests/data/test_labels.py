@@ -134,7 +134,8 @@ def test_ambiguity_is_refused_with_its_cause(dataset, text, cause):
 
 def test_awkward_names_are_inert_in_an_export_and_come_back_unchanged(tmp_path):
     names = [*HOSTILE_NAMES, "-x", "'=y", "@z", 'a,"b"; c', "NA", "x  y"]
-    dataset = open_dataset(write_folder(tmp_path, {f"{name}/{name}.jpg": b"x" for name in names}))
+    files = {f"{name}/{name}.jpg": b"x" for name in names}
+    dataset = open_dataset(write_folder(tmp_path, {"set.zip": zipped(files)}) / "set.zip")
     exported = to_csv([row for item in dataset.items for row in item_rows(item)])
     cells = [cell for row in csv.reader(io.StringIO(exported.decode("utf-8-sig"))) for cell in row]
     assert not [cell for cell in cells if cell[0] in "=+-@"]
