@@ -10,10 +10,17 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
+
+import cv2
+import numpy as np
 
 from benchmarks import collages, interface
 from benchmarks.peers import images_in
 from benchmarks.timing import coms_viz, heading, row
+from coms_viz.analysis.curation import resuming
+from coms_viz.analysis.curation.copies import find_copies
+from tests.pictures import load_corpus
 from tests.servers import chromium
 
 SETS = {"nine": (9_000, 100, 1), "sun": (130_000, 397, 0)}  # images, classes and seed
@@ -91,16 +98,33 @@ def controls(dataset, work):
 
 
 def added(dataset, work):
+    """Of 100 new files, 20 are cropped copies of old ones."""
     large, cache = work / "sun", work / "cache"
-    query = ("search", images_in(dataset)[0], large)
-    before = coms_viz(*query, cache=cache).seconds
-    collages.build(dataset, large / "added", 100, 1, seed=2)
+    os.environ["COMS_VIZ_CACHE"] = str(cache)
+    query, random = ("search", images_in(dataset)[0], large), np.random.default_rng()
+
+    def copy_search():
+        corpus, started = load_corpus(large), time.perf_counter()
+        kept = find_copies(corpus).kept
+        rows = [row for row, item in enumerate(corpus.items) if "copy" in item.name]
+        return time.perf_counter() - started, np.sum(kept[rows] != rows)
+
     try:
+        collages.build(dataset, large / "added", 1, 1, seed=random.integers(2**30))
+        with mock.patch.object(resuming, "_MOST_CHANGED", -1):
+            whole, _ = copy_search()
+        before = coms_viz(*query, cache=cache).seconds
+        originals = random.choice(images_in(large), 20, replace=False)
+        collages.build(dataset, large / "added", 80, 1, seed=random.integers(2**30))
+        for number, path in enumerate(originals):
+            cv2.imwrite(str(large / "added" / f"copy{number}.jpg"), cv2.imread(str(path))[20:, 20:])
         after = coms_viz(*query, cache=cache).seconds
+        resumed, found = copy_search()
     finally:
         shutil.rmtree(large / "added")
-    heading("`search` in 130,000", "Cached, s", "With 100 new files, s")
-    row("", f"{before:.1f}", f"{after:.1f}")
+    heading("130,000 images", "Before, s", "With 100 new files, s")
+    row("`search`, with the old signatures cached", f"{before:.0f}", f"{after:.0f}")
+    row(f"The search for copies; it found {found} of 20", f"{whole:.0f}", f"{resumed:.0f}")
 
 
 PARTS = {part.__name__: part for part in (commands, cold, cached, controls, added)}

@@ -30,7 +30,7 @@ def test_ties_share_their_mid_rank():
 @pytest.mark.parametrize("dtype", [np.float32, np.float64, int])
 def test_rank_scores_match_scipy(dtype):
     sample = (np.random.default_rng(0).standard_cauchy((3000, 40)) * 30).round(1).astype(dtype)
-    expected = stats.norm.ppf(stats.rankdata(sample, axis=0) / 3001)
+    expected = stats.norm.ppf(stats.rankdata(sample.astype(float), axis=0) / 3001)
     np.testing.assert_allclose(normal_scores(sample, margins="rank"), expected, atol=1e-6)
 
 
