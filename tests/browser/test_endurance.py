@@ -28,12 +28,13 @@ CONTROLS = ", ".join(
         ".coms-slider input",
     )
 )
-# The place of one control that is on top and in view. The dino preset would download a model.
+# The place of one control that is on top and in view. The dino preset would download a model,
+# and the sample's photos would only make every job longer.
 PICK = """([selector, chance]) => {
   const places = [...document.querySelectorAll(selector)].flatMap((node) => {
     const box = node.getBoundingClientRect();
     const [x, y] = [box.x + box.width * (0.2 + 0.6 * (chance * 97 % 1)), box.y + box.height / 2];
-    const barred = /dino|Delete|Cancel/.test(node.textContent.slice(0, 40));
+    const barred = /dino|Sample scenes|Delete|Cancel/.test(node.textContent.slice(0, 40));
     const onTop = node.contains(document.elementFromPoint(x, y));
     return onTop && !barred ? [[x, y, node.matches('.coms-chart')]] : [];
   });
