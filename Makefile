@@ -1,4 +1,5 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 SCENES ?= sample_data/scenes
 
@@ -20,15 +21,15 @@ lint: .venv/lint.stamp
 bench: .venv/test.stamp
 	$(BIN)/python -m benchmarks.speed $(SCENES)
 
-$(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("coms-viz needs Python 3.11 or later, \
-	but this is %d.%d. Try: make run PYTHON=python3.13, or see the README." % sys.version_info[:2])'
-	$(PYTHON) -m venv .venv || (rm -rf .venv; false)
+.venv/pyvenv.cfg: .python-version
+	@$(PYTHON) -V 2>&1 | grep -q "^Python $(VERSION)\." || { echo "coms-viz needs Python $(VERSION), and \
+	$(PYTHON) is missing or another version. Name it with PYTHON=, or see the README."; exit 1; } >&2
+	$(PYTHON) -m venv --clear .venv || (rm -rf .venv; false)
 
-.venv/app.stamp: pyproject.toml requirements.txt | $(BIN)/python
+.venv/app.stamp: pyproject.toml requirements.txt .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-.venv/%.stamp: pyproject.toml requirements.txt | $(BIN)/python
+.venv/%.stamp: pyproject.toml requirements.txt .venv/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	touch $@

@@ -1,12 +1,12 @@
 """Names for the arrays that pass between layers."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Vector: TypeAlias = NDArray[Any]
-Matrix: TypeAlias = NDArray[Any]
-Indices: TypeAlias = NDArray[Any]
-Mask: TypeAlias = NDArray[Any]
-Pixels: TypeAlias = NDArray[Any]  # (height, width, 3), RGB, 8 bits
+type Array = NDArray[Any]
+type Vector = NDArray[Any]
+type Matrix = NDArray[Any]
+type Indices = NDArray[Any]
+type Mask = NDArray[Any]
+type Pixels = NDArray[Any]  # (height, width, 3), RGB, 8 bits

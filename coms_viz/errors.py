@@ -3,9 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 class InputError(ValueError):
@@ -21,7 +18,7 @@ def as_input_error() -> Iterator[None]:
         raise InputError(str(error)) from error
 
 
-def lookup(registry: Mapping[str, T], name: str, kind: str) -> T:
+def lookup[T](registry: Mapping[str, T], name: str, kind: str) -> T:
     """Return a registered thing, or list the names that would have worked."""
     if name not in registry:
         raise InputError(f"There is no {kind} called '{name}'. Choose from: {', '.join(registry)}.")

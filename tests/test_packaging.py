@@ -11,6 +11,8 @@ from coms_viz.locations import APP_ROOT
 from tests.pictures import imported
 from tests.servers import serving
 
+PYTHON = (APP_ROOT / ".python-version").read_text().strip()
+
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
@@ -102,3 +104,19 @@ def test_the_documented_examples_run_and_cover_the_public_api(tmp_path, monkeypa
         exec(example, names)
     assert min(names["scores"].mean(), names["results"]["coms"].accuracy) > 0.6
     assert not [name for name in coms_viz.__all__ if f"`{name}" not in page]
+
+
+def test_an_old_python_gets_a_plain_message():
+    probe = "import sys; sys.version_info = (3, 13, 0); import coms_viz"
+    ended = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True)
+    assert ended.stderr.startswith(f"coms-viz needs Python {PYTHON}.")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="The README has a line for PowerShell.")
+def test_make_names_the_python_it_needs_and_leaves_no_environment(tmp_path):
+    for name in ("Makefile", ".python-version", "pyproject.toml", "requirements.txt"):
+        shutil.copy(APP_ROOT / name, tmp_path)
+    command = ["make", "run", "PYTHON=echo Python 3.9.6"]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert ended.stderr.startswith(f"coms-viz needs Python {PYTHON},")
+    assert not (tmp_path / ".venv").exists()

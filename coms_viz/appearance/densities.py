@@ -26,7 +26,7 @@ class Histogram:
     log_heights: Array
 
     @classmethod
-    def fit(cls, points: Matrix) -> "Histogram":
+    def fit(cls, points: Matrix) -> Histogram:
         cells = BINS ** points.shape[1]
         # One tuple's worth, spread over all cells, keeps an empty cell from ruling a model out.
         counts = np.bincount(_cells(points), minlength=cells) + 1 / cells
@@ -45,7 +45,7 @@ class CopulaDensity:
     marginals: tuple[Curve, ...]
 
     @classmethod
-    def fit(cls, points: Matrix) -> "CopulaDensity":
+    def fit(cls, points: Matrix) -> CopulaDensity:
         # Jitter gives the same floor on width as the mixtures have.
         spread = points + np.random.default_rng(0).normal(0, BLUR**0.5, points.shape)
         return cls(

@@ -24,9 +24,7 @@ class Mixture:
     lengths: tuple[tuple[int, float], ...] = ()  # the description length of each size tried
 
     @classmethod
-    def fit(
-        cls, points: Matrix, size: int, *, blur: float = BLUR, steps: int = _STEPS
-    ) -> "Mixture":
+    def fit(cls, points: Matrix, size: int, *, blur: float = BLUR, steps: int = _STEPS) -> Mixture:
         n, k = points.shape
         size = min(size, n)
         features = _products(points)
@@ -43,7 +41,7 @@ class Mixture:
         return mixture
 
     @classmethod
-    def shortest(cls, points: Matrix, independent: int) -> "Mixture":
+    def shortest(cls, points: Matrix, independent: int) -> Mixture:
         """The mixture of least description length, were there only so many independent points."""
         k = points.shape[1]
         tried: list[tuple[float, Mixture]] = []

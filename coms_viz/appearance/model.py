@@ -55,7 +55,7 @@ class ObjectModel:
     densities: tuple[Density, ...]  # one for each component
 
     @classmethod
-    def fit(cls, views: Sequence[Points], space: Linear, settings: Appearance) -> "ObjectModel":
+    def fit(cls, views: Sequence[Points], space: Linear, settings: Appearance) -> ObjectModel:
         views = [view for view in views if len(view)]
         values = [space(view.values) for view in views]
         unmix = _unmixing(np.vstack(values), settings.ica)

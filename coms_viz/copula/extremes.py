@@ -34,7 +34,7 @@ class Counts:
     both: Matrix  # (n, n): rows, by the first's threshold and then the second's
 
     @classmethod
-    def of(cls, values: Matrix, corner: str, thresholds: Matrix) -> "Counts":
+    def of(cls, values: Matrix, corner: str, thresholds: Matrix) -> Counts:
         """Thresholds run from mild to extreme. A value equal to one has reached it."""
         signs, n = np.array(lookup(CORNERS, corner, "corner")), len(thresholds)
         first, second = (
@@ -47,7 +47,7 @@ class Counts:
         return cls(corner, len(values), thresholds, shares, beyond[1:, 1:])
 
     @classmethod
-    def at_shares(cls, values: Matrix, corner: str, shares: Sequence[float]) -> "Counts":
+    def at_shares(cls, values: Matrix, corner: str, shares: Sequence[float]) -> Counts:
         """At the values that cut off these falling shares, as nearly as ties allow."""
         inward = -np.array(CORNERS[corner])
         cuts = np.quantile(values * inward, shares, axis=0, method="inverted_cdf")

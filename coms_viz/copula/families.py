@@ -61,7 +61,7 @@ class PairCopula:
     @classmethod
     def with_tau(
         cls, family: str, tau: float, *, rotation: int = 0, freedom: float = 4
-    ) -> "PairCopula":
+    ) -> PairCopula:
         """The member with Kendall's tau. A lopsided family turns by 90° if the sign needs it.
 
         "indep" has one member, whatever `tau` is. `freedom` is the t copula's.
@@ -88,7 +88,7 @@ class PairCopula:
         return cls(family, (float(value[0, 0]),), rotation)
 
     @classmethod
-    def fit(cls, family: str, u: ArrayLike) -> "PairCopula":
+    def fit(cls, family: str, u: ArrayLike) -> PairCopula:
         """Maximum likelihood on (m, 2) uniforms, with the best rotation. m is 10 or more."""
         from coms_viz.copula.estimation import candidates, log_densities
 

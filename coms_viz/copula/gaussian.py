@@ -58,7 +58,7 @@ class GaussianCopula:
         object.__setattr__(self, "correlation", matrix)
 
     @classmethod
-    def fit(cls, samples: ArrayLike, *, margins: Margins = "kde") -> "GaussianCopula":
+    def fit(cls, samples: ArrayLike, *, margins: Margins = "kde") -> GaussianCopula:
         """Correlate the normal scores of (m, k) raw values. A singular result is shrunk."""
         scores = normal_scores(samples, margins=margins)
         m, k = scores.shape
@@ -71,7 +71,7 @@ class GaussianCopula:
         return cls(matrix)
 
     @classmethod
-    def bivariate(cls, rho: float) -> "GaussianCopula":
+    def bivariate(cls, rho: float) -> GaussianCopula:
         """The copula of two dimensions with correlation `rho`."""
         if not -1 <= rho <= 1:
             raise InputError(f"A correlation lies between -1 and 1, not at {rho}.")

@@ -34,7 +34,7 @@ class Curve:
     cdf: Vector
 
     @classmethod
-    def of(cls, values: Vector, at: Vector) -> "Curve":
+    def of(cls, values: Vector, at: Vector) -> Curve:
         return cls(at, *kernel_estimate(values, at))
 
 

@@ -19,7 +19,7 @@ class Ranks:
     tied: Mask
 
     @classmethod
-    def of(cls, values: Matrix) -> "Ranks":
+    def of(cls, values: Matrix) -> Ranks:
         below, equal = np.empty((2, *values.shape))
         for axis, column in enumerate(values.T):
             _, which, counts = np.unique(column, return_inverse=True, return_counts=True)
@@ -48,7 +48,7 @@ class Ranks:
     def _order(self) -> Indices:
         return self.low.argsort(axis=0)
 
-    def like(self, draws: Matrix) -> "Ranks":
+    def like(self, draws: Matrix) -> Ranks:
         """The ranks of as many continuous draws, tied just as these are (Kojadinovic, 2017)."""
         rows = np.empty_like(self._order)
         np.put_along_axis(rows, draws.argsort(axis=0), self._order, axis=0)

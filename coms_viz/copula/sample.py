@@ -13,7 +13,7 @@ from coms_viz.copula import grids
 from coms_viz.copula.gaussian import GaussianCopula, correlation
 from coms_viz.copula.marginals import Margins, normal_scores
 
-Pair = tuple[int, int]
+type Pair = tuple[int, int]
 _MOST_SHOWN = 800
 CORNERS = {"both low": (-1, -1), "both high": (1, 1), "low, high": (-1, 1), "high, low": (1, -1)}
 

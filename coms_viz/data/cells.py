@@ -102,7 +102,7 @@ def _entries(cell: str) -> Sequence[str]:
     """Of a list as JSON, Python or NumPy writes it."""
     try:
         return [str(entry) for entry in json.loads(cell) if entry is not None]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         quoted = [a or b for a, b in re.findall(r"""'([^']*)'|"([^"]*)\"""", cell)]
         inner = cell[1:-1]
         return quoted or re.split("[ ,]" if re.fullmatch(r"[\d\s.,]*", inner) else "[,;]", inner)

@@ -113,7 +113,7 @@ class Dataset:
     location: Path | None = None  # unless it was uploaded
     cleaned: str = ""  # for a cleaned copy, the digest of its list of changes
     relabelled_paths: frozenset[str] = frozenset()  # by a sheet or a review
-    whole: "Dataset | None" = None  # with the files that a review has dropped, if it has
+    whole: Dataset | None = None  # with the files that a review has dropped, if it has
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -172,37 +172,37 @@ class Dataset:
     def _files(self) -> _Files:
         return _Files(self.items, self.videos)
 
-    def only(self, items: Iterable[Item]) -> "Dataset":
+    def only(self, items: Iterable[Item]) -> Dataset:
         return replace(self, items=tuple(items), videos=(), skipped=(), whole=None)
 
-    def relabelled(self, labels: Mapping[str, tuple[str, ...]]) -> "Dataset":
+    def relabelled(self, labels: Mapping[str, tuple[str, ...]]) -> Dataset:
         """With new labels for the items of these paths. Other paths are passed over."""
         items, row_of = list(self.items), self._files.row_of
         for path in labels.keys() & row_of.keys():
             items[row_of[path]] = replace(items[row_of[path]], labels=labels[path])
         return self.with_same_files(items=tuple(items))
 
-    def with_labels(self, labels: Sequence[tuple[str, ...]]) -> "Dataset":
+    def with_labels(self, labels: Sequence[tuple[str, ...]]) -> Dataset:
         items = [
             item if new == item.labels else Item(item.file, new, item.side, item.shot)
             for item, new in zip(self.items, labels, strict=True)
         ]
         return self.with_same_files(items=tuple(items))
 
-    def with_same_files(self, **changes: object) -> "Dataset":
+    def with_same_files(self, **changes: object) -> Dataset:
         """As `replace`, for changes that leave each item's file and place alone."""
         changed = replace(self, **changes)  # type: ignore[arg-type]
         vars(changed)["_files"] = self._files
         return changed
 
-    def with_prefix_labels(self) -> "Dataset":
+    def with_prefix_labels(self) -> Dataset:
         prefixes = prefix_labels(self._files.paths)
         if not any(prefixes):
             raise InputError("The file names don't begin with classes, as coast_12.jpg does.")
         labels = [(prefix,) if prefix else () for prefix in prefixes]
         return self.with_labels(labels).with_same_files(by_prefixes=True)
 
-    def with_folder_level(self, level: int) -> "Dataset":
+    def with_folder_level(self, level: int) -> Dataset:
         labels = (self.layout or Layout(())).labels((i.file.path for i in self.items), level)
         return self.with_labels(labels).with_same_files(folder_level=level)
 

@@ -5,13 +5,12 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
 
 from coms_viz.data import images, video
 from coms_viz.data.dataset import Dataset, Item
 from coms_viz.errors import InputError
 
-Row: TypeAlias = Mapping[str, object]
+type Row = Mapping[str, object]
 EXPORTED = "exported_as"  # repeats a file's labels, so that an edited row can be told from the rest
 
 # A spreadsheet would run these as formulas. Leading quotes count, so that escaping can be undone.

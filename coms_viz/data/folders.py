@@ -12,8 +12,8 @@ from coms_viz.data.files import natural_key
 from coms_viz.data.text import some
 from coms_viz.errors import InputError
 
-Side = Literal["train", "test"]
-Role = Literal["tra", "val", "tes"]
+type Side = Literal["train", "test"]
+type Role = Literal["tra", "val", "tes"]
 _Folder = tuple[str, ...]
 
 _SIDE = re.compile(

@@ -1,14 +1,11 @@
-"""A video's frames with their timestamps, from FFmpeg, which is shown this one stream alone.
-
-macOS 13 on ARM has no PyAV after 15, which lacks the names that are read with `getattr`.
-"""
+"""A video's frames with their timestamps, from FFmpeg, which is shown this one stream alone."""
 
 import contextlib
 import math
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain
-from typing import IO, Any
+from typing import IO
 
 import av
 import numpy as np
@@ -19,7 +16,7 @@ from coms_viz.arrays import Pixels
 from coms_viz.data import limits
 from coms_viz.errors import InputError
 
-Timed = tuple[float, av.VideoFrame]  # seconds from the start
+type Timed = tuple[float, av.VideoFrame]  # seconds from the start
 
 UNREADABLE = "The video is damaged, or its format cannot be decoded."
 # Playlists are no container, and with no protocol a reference to a file or host cannot be opened.
@@ -27,13 +24,12 @@ _SEALED = {
     "format_whitelist": "mov,matroska,avi,mpeg,mpegts,asf,flv,ogg,mxf",
     "protocol_whitelist": "none",
 }
-_ONE_THREAD: dict[str, Any] = {"threads": 1} if int(av.__version__.split(".")[0]) >= 19 else {}
 _INSTANT = 1e-5  # seconds; less than any two frames lie apart
 _JUMP_BACK, _JUMP_AHEAD = 0.5, 10  # seconds, past which a clock was reset
 
 
 @contextlib.contextmanager
-def opened(source: IO[bytes]) -> Iterator["Footage"]:
+def opened(source: IO[bytes]) -> Iterator[Footage]:
     try:
         with contextlib.ExitStack() as containers:
             yield Footage(source, containers)
@@ -78,7 +74,7 @@ class Footage:
         """The seconds that the file states, or 0. A browser's recording states none."""
         if self._is_avi:  # FFmpeg shortens its duration to fit a file that is cut short
             return self._stream.frames * self._tick
-        is_guess = getattr(self._container, "duration_estimation_method", "") == "bitrate"
+        is_guess = self._container.duration_estimation_method == "bitrate"
         if self._may_jump or is_guess:
             return 0.0
         return (self._container.duration or 0) / av.time_base
@@ -137,7 +133,7 @@ class Footage:
         """RGB pixels of that size, turned as the file asks."""
         turns = _turns(frame)
         width, height = (height, width) if turns % 2 else (width, height)
-        rgb = self._scaler.reformat(frame, width, height, "rgb24", **_ONE_THREAD)
+        rgb = self._scaler.reformat(frame, width, height, "rgb24", threads=1)
         return np.ascontiguousarray(np.rot90(rgb.to_ndarray(), turns), np.uint8)
 
     def _jumps(self, last: float, time: float) -> bool:
@@ -174,9 +170,7 @@ class Footage:
             self.damage.append(self.end)
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
-        codec = self._stream.codec_context
-        usual = codec.has_b_frames * (2 if codec.name in ("h264", "hevc") else 1)
-        delay = getattr(codec, "reorder_depth", usual)
+        delay = self._stream.codec_context.reorder_depth
         recent: deque[int | None] = deque(maxlen=delay + 1)
         for packet in chain(self._packets(), [None]):  # None asks for the frames held back
             if packet is not None:

@@ -46,7 +46,7 @@ def decode(data: bytes, *, area: int = WORKING_AREA) -> Picture:
     with _explained():
         try:
             return _decode(data, kind, area)
-        except (OSError, ValueError, SyntaxError):
+        except OSError, ValueError, SyntaxError:
             if picture := _mended(data, kind, area):
                 return picture
             raise
@@ -120,7 +120,7 @@ def _explained() -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+    except Image.DecompressionBombError, Image.DecompressionBombWarning:
         raise InputError("The image is too large for its format's decoder. Reduce it.") from None
     except MemoryError:
         raise InputError("There is not enough memory to decode this image.") from None

@@ -10,7 +10,7 @@ from coms_viz.data.files import File
 from coms_viz.errors import InputError
 
 # "picture" is one of a format that is not read. Its folder is a class all the same.
-Kind = Literal["image", "video", "picture", "sheet", "note", "other"]
+type Kind = Literal["image", "video", "picture", "sheet", "note", "other"]
 
 SHEET_REASON = "It is a sheet, not a picture. It can give labels."
 _RAW = "Camera raw files are not read. Export it as JPEG or TIFF."

@@ -47,7 +47,7 @@ def encoding_named(name: str) -> str:
     """Python's own name for an encoding."""
     try:
         "a".encode(name)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(f"There is no encoding called '{name}'. Try utf-8 or cp1251.") from None
     return codecs.lookup(name).name
 

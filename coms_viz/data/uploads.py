@@ -161,7 +161,7 @@ def find(upload_id: str) -> Upload | None:
     try:
         record = json.loads((_root() / upload_id / "upload.json").read_text())
         upload = Upload(upload_id, *(record[key] for key in ("name", "kind", "owner", "expires")))
-    except (OSError, ValueError, KeyError):
+    except OSError, ValueError, KeyError:
         return None
     if upload.expires < time.time():
         upload.delete()

@@ -89,7 +89,7 @@ def find_shots(file: File, progress: Progress = silent) -> tuple[list[Shot], str
 
     times: list[float] = []
 
-    def scanned(footage: "Footage") -> Iterator[tuple[float, float, Pixels]]:
+    def scanned(footage: Footage) -> Iterator[tuple[float, float, Pixels]]:
         size, held = None, None
         for time, frame in footage.frames():
             _check_length(time)
@@ -164,7 +164,7 @@ def unpacking_once() -> Iterator[None]:
 
 
 @contextmanager
-def _open(file: File) -> Iterator["Footage"]:
+def _open(file: File) -> Iterator[Footage]:
     from coms_viz.data.footage import opened
 
     if not file.size:
@@ -181,7 +181,7 @@ def _open(file: File) -> Iterator["Footage"]:
         yield footage
 
 
-def _picture(footage: "Footage", frames: Iterator["Timed"], name: str) -> images.Picture:
+def _picture(footage: Footage, frames: Iterator[Timed], name: str) -> images.Picture:
     for _, frame in frames:
         width, height = footage.size(frame)
         area = min(width * height, images.WORKING_AREA)
@@ -200,7 +200,7 @@ def _middle(times: list[float], start: float, end: float) -> float:
     return max(times[bisect_right(times, (start + end) / 2 - 1e-3) - 1], start)
 
 
-def _damage(footage: "Footage") -> str:
+def _damage(footage: Footage) -> str:
     if footage.cut_short:
         return f"is cut short: {footage.end:.1f} of its {footage.length:.1f} seconds are used."
     if footage.damage:

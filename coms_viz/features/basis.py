@@ -27,7 +27,7 @@ class Space:
         return len(self.names)
 
     @classmethod
-    def of(cls, values: Matrix) -> "Space":
+    def of(cls, values: Matrix) -> Space:
         """The space of a pooled (m, k) sample."""
         k = values.shape[1]
         return cls(_numbered(k), np.zeros(k, bool), np.percentile(values, _PERCENTILES, axis=0), k)
@@ -43,7 +43,7 @@ class Basis:
     @classmethod
     def fit(
         cls, values: Matrix, added: Matrix | None, count: int, mirror_order: Indices | None
-    ) -> "Basis":
+    ) -> Basis:
         """Principal components of pooled descriptors.
 
         With their mirror images pooled in, every component keeps or changes its sign in a mirror.

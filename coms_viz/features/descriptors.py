@@ -23,7 +23,7 @@ class Spots:
     y: Vector
     radius: Vector  # of the patch described, as a share of the width
 
-    def __getitem__(self, chosen: Indices | Mask) -> "Spots":
+    def __getitem__(self, chosen: Indices | Mask) -> Spots:
         return Spots(self.x[chosen], self.y[chosen], self.radius[chosen])
 
 
@@ -48,7 +48,7 @@ class Descriptors:
     def __len__(self) -> int:
         return len(self.values)
 
-    def __getitem__(self, chosen: Indices | Mask) -> "Descriptors":
+    def __getitem__(self, chosen: Indices | Mask) -> Descriptors:
         return replace(self, values=self.values[chosen], spots=self.spots[chosen])
 
     def mirrored(self) -> Matrix:

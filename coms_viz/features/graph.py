@@ -1,13 +1,13 @@
 """DINOv2-small (Oquab and others, 2023) as an ONNX graph, in float or with 8-bit products."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from coms_viz.arrays import Array, Matrix, Vector
 
-Weights: TypeAlias = Callable[[str, tuple[int, ...]], Array]  # by name and expected shape
+type Weights = Callable[[str, tuple[int, ...]], Array]  # by name and expected shape
 
 PATCH, WIDTH = 14, 384
 LAYERS = (10, 12)  # the last knows what a patch shows; an earlier one still knows how it looks

@@ -30,7 +30,7 @@ class Keypoints(Extractor):
     count: int = 500
 
     @classmethod
-    def of(cls, detector: str, descriptor: str, count: int = 500) -> "Keypoints":
+    def of(cls, detector: str, descriptor: str, count: int = 500) -> Keypoints:
         lookup(DETECTORS, detector, "detector")
         return cls(lookup(DESCRIPTORS, descriptor, "descriptor")[1], detector, descriptor, count)
 

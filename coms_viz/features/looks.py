@@ -21,7 +21,7 @@ class Look:
     less: str
     more: str
 
-    def __neg__(self) -> "Look":
+    def __neg__(self) -> Look:
         return Look(self.high, self.low, self.more, self.less)
 
     @property

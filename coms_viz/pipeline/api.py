@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import PIL.Image
@@ -15,7 +14,7 @@ from coms_viz.features.descriptors import Descriptors
 from coms_viz.pipeline.loading import open_picture
 from coms_viz.pipeline.presets import Preset, find_preset
 
-Image: TypeAlias = str | os.PathLike[str] | Item | PIL.Image.Image | Pixels
+type Image = str | os.PathLike[str] | Item | PIL.Image.Image | Pixels
 
 
 def load_image(image: Image) -> Pixels:
@@ -48,7 +47,7 @@ def load_image(image: Image) -> Pixels:
         return images.from_image(image).pixels
     try:
         pixels = np.asarray(image)
-    except (TypeError, ValueError):  # such as rows of unequal lengths
+    except TypeError, ValueError:  # such as rows of unequal lengths
         pixels = np.empty(0)
     if (
         pixels.dtype != np.uint8

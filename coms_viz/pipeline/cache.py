@@ -8,6 +8,7 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -37,8 +38,8 @@ class Cache:
 
     def read(self, keys: Sequence[bytes]) -> Iterator[tuple[bytes, bytes]]:
         """The sound entries among `keys`."""
-        for start in range(0, len(keys), _KEYS_AT_ONCE):
-            batch, rows = keys[start : start + _KEYS_AT_ONCE], []
+        for batch in batched(keys, _KEYS_AT_ONCE, strict=False):
+            rows = []
             with self._connection() as database:
                 if database:
                     query = (

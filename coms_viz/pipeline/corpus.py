@@ -31,7 +31,7 @@ class Corpus:
     matrix: SignatureMatrix
 
     @classmethod
-    def of(cls, dataset: Dataset, matrix: SignatureMatrix) -> "Corpus":
+    def of(cls, dataset: Dataset, matrix: SignatureMatrix) -> Corpus:
         """`dataset` has the files that the matrix was made from, under any labels."""
         if failures := matrix.failures:
             failed = (Skipped(dataset.items[index].path, why) for index, why in failures.items())
@@ -79,7 +79,7 @@ class Corpus:
         """Those of some rows, or of all, to be read block by block."""
         return Rows(self.vectors, np.arange(len(self)) if rows is None else rows)
 
-    def rows_of(self, other: "Corpus") -> Indices:
+    def rows_of(self, other: Corpus) -> Indices:
         """Where each of another corpus's items is in this one; -1 if this one had to skip it."""
         if other is self:
             return np.arange(len(self))

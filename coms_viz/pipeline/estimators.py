@@ -6,7 +6,7 @@ None is that of the preset which described the images, as in the app; for arrays
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import (
@@ -33,7 +33,7 @@ from coms_viz.signatures.least_squares import inverse_root
 from coms_viz.signatures.meda import Binning
 from coms_viz.signatures.methods import METHODS, select
 
-Sets: TypeAlias = Sequence[Descriptors | Matrix]
+type Sets = Sequence[Descriptors | Matrix]
 _POOLED = 100_000
 
 

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeAlias
 
 from coms_viz.data import video
 from coms_viz.data.dataset import Dataset, Item
@@ -18,7 +17,7 @@ from coms_viz.pipeline.products import Described, Product, Subject
 from coms_viz.pipeline.versions import code_version
 from coms_viz.progress import Progress, silent
 
-Outcome: TypeAlias = bytes | InputError
+type Outcome = bytes | InputError
 _FEW, _LIGHT = 24, 8_000_000  # images and bytes too few to be worth starting workers for
 _CHUNK, _CHUNK_BYTES = 32, 16_000_000
 _SLAB = 4096  # tasks whose cached descriptors are in memory at once
@@ -32,7 +31,7 @@ class _Task:
     kept: tuple[tuple[Kept, bytes], ...] = ()  # descriptors from the cache
 
 
-_Done: TypeAlias = tuple[_Task, list[Outcome]]
+type _Done = tuple[_Task, list[Outcome]]
 
 
 def product_key(product: Product) -> bytes:

@@ -6,14 +6,13 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from coms_viz.errors import InputError
 from coms_viz.pipeline.store import Store
 from coms_viz.progress import Progress
 
-T = TypeVar("T")
-Work = Callable[[Progress], Iterable[T]]
+type Work[T] = Callable[[Progress], Iterable[T]]
 _PRESENCE = 3.0  # seconds for which one who asked after a job still counts as waiting
 
 
@@ -21,7 +20,7 @@ class _Stopped(BaseException):  # so that no handler of ordinary errors swallows
     pass
 
 
-class Job(Generic[T]):
+class Job[T]:
     def __init__(self, owners: Iterable[str] = ()) -> None:
         self.owners = frozenset(owners)
         self.results: list[T] = []
@@ -67,7 +66,7 @@ class Scheduler:
         self._store, self._lock = store, threading.Lock()
         self._unfinished: dict[Hashable, Job[Any]] = {}  # or failed, until someone has been told
 
-    def watch(
+    def watch[T](
         self, watcher: str, key: Hashable, work: Work[T], owners: Iterable[str] = ()
     ) -> Job[T]:
         """The job for `key`, started if need be. It goes on if its watchers merely look away."""
@@ -96,7 +95,7 @@ class Scheduler:
                 self._unfinished.pop(key).stopped = True
             self._store.forget(owner)
 
-    def _run(self, key: Hashable, job: Job[T], work: Work[T]) -> None:
+    def _run[T](self, key: Hashable, job: Job[T], work: Work[T]) -> None:
         try:
             for result in work(job.report):
                 job.results.append(result)

@@ -19,7 +19,7 @@ from coms_viz.progress import Progress, silent
 from coms_viz.signatures.encoder import Part
 from coms_viz.signatures.rows import take
 
-Recipe = tuple[Encoding, ...]  # signatures that stand side by side in one row
+type Recipe = tuple[Encoding, ...]  # signatures that stand side by side in one row
 _ROWS = 2048
 
 

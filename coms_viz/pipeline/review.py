@@ -52,7 +52,7 @@ class Review:
             self._present()
 
     @classmethod
-    def of(cls, original: Dataset, content: bytes, name: str) -> "Review":
+    def of(cls, original: Dataset, content: bytes, name: str) -> Review:
         """A saved review, in memory, so that further steps leave its file alone."""
         review = cls(original)
         review._adopt(Log(content, name))
@@ -161,7 +161,7 @@ class Review:
             classes = PREFIXES if self.original.by_prefixes else self.original.folder_level
             log.add(Step(secrets.token_hex(6), title, time, finding, outward, str(classes or "")))
 
-    def over_its_classes(self) -> "Review":
+    def over_its_classes(self) -> Review:
         """With the folder level or file names that gave the classes when it was last added to."""
         classes = self.steps[-1].classes if self.steps else ""
         if classes == PREFIXES:

@@ -13,12 +13,9 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import loky
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 _NICE, _BELOW_NORMAL = 6, 0x4000  # at 6, a worker gets a quarter of what a rival does
 _ENVIRONMENT = {
@@ -52,7 +49,7 @@ def _load(modules: Sequence[str]) -> list[str]:
     return [import_module(name).__name__ for name in modules]
 
 
-def map_chunks(
+def map_chunks[T, R](
     work: Callable[[Sequence[T]], list[R]],
     tasks: Sequence[T],
     chunk: int,
@@ -86,7 +83,7 @@ def map_chunks(
             future.cancel()
 
 
-def _share(work: Callable[[Sequence[T]], list[R]], tasks: Sequence[T]) -> Future:
+def _share[T, R](work: Callable[[Sequence[T]], list[R]], tasks: Sequence[T]) -> Future:
     """All threads use one pool. loky's reusable one would start new workers for each thread."""
     with _lock:
         try:
@@ -101,7 +98,7 @@ def _shared_pool(polite: bool) -> loky.ProcessPoolExecutor:
     return loky.ProcessPoolExecutor(loky.cpu_count(), **_settings(polite))
 
 
-def _alone(work: Callable[[Sequence[T]], list[R]], task: T) -> list[R] | None:
+def _alone[T, R](work: Callable[[Sequence[T]], list[R]], task: T) -> list[R] | None:
     """In a worker of this thread's own, so that another job's crash is not blamed on `task`."""
     own = loky.get_reusable_executor(1, **_settings(_polite.is_set()))
     try:

@@ -99,7 +99,8 @@ def _hearts(places: Matrix, groups: Indices) -> list[tuple[int, float, float]]:
     for group in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist():
         own = places[shown & (groups == group)][:: -(-sizes[group] // 200)]
         reach = np.quantile(squared_distances(own, own), 0.4, axis=1)
-        found.append((group, *own[reach.argmin()].tolist()))
+        x, y = own[reach.argmin()].tolist()
+        found.append((group, x, y))
     return found
 
 

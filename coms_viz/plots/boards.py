@@ -20,7 +20,7 @@ class Slider:
     @classmethod
     def of(
         cls, label: str, stops: Sequence[float], written: Callable[[float], str], start: float
-    ) -> "Slider":
+    ) -> Slider:
         return cls(label, stops, [written(stop) for stop in stops], start)
 
 

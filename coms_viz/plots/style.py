@@ -3,7 +3,7 @@
 import base64
 import html
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from coms_viz.analysis.comparison.grouping import NO_VALUE
 from coms_viz.arrays import Array
 
-Spec: TypeAlias = dict[str, Any]
+type Spec = dict[str, Any]
 
 # Figures are drawn in the light theme's colours. The chart component swaps in the dark ones.
 INK, MUTED, GRID, PAPER, NEUTRAL = "#1c2230", "#667085", "#e3e6ec", "#fffffe", "#f4f4f2"

@@ -32,18 +32,18 @@ class Calibration:
         linked = np.empty_like(scores)
         for start in range(0, len(scores), _BLOCK):
             some = slice(start, start + _BLOCK)
-            linked[some] = sum(map(np.multiply, self.link, _pieces(scores[some])))
+            linked[some] = sum(map(np.multiply, self.link, _pieces(scores[some]), strict=True))
         linked *= self.slopes
         return np.add(linked, self.offsets, out=linked)
 
     @classmethod
-    def plain(cls, slopes: Vector, offsets: Vector) -> "Calibration":
+    def plain(cls, slopes: Vector, offsets: Vector) -> Calibration:
         return cls(
             np.ones(_PIECES, np.float32), slopes.astype(np.float32), offsets.astype(np.float32)
         )
 
     @classmethod
-    def fit(cls, held_out: Matrix, labels: Indices, groups: Indices) -> "Calibration":
+    def fit(cls, held_out: Matrix, labels: Indices, groups: Indices) -> Calibration:
         """Maximum likelihood with classes weighted equally, and a group's items counted once.
 
         An SVM gives a rare class low scores, however well it ranks them. So a class's slope and
@@ -73,7 +73,7 @@ class Calibration:
             np.r_[0, _SHRINKAGE, 0.1, [4 * _SHRINKAGE] * _PIECES, [_SHRINKAGE] * count] / evidence
         )
 
-        def unpacked(p: Vector) -> "Calibration":
+        def unpacked(p: Vector) -> Calibration:
             (slope, slope_by_size, offset_by_size), link, own = np.split(p, [3, 3 + _PIECES])
             parts = np.exp(link), np.exp(slope - slope_by_size * size), offset_by_size * size + own
             return cls(*(part.astype(np.float32) for part in parts))

@@ -33,7 +33,7 @@ class Familiarity:
         groups: Indices,
         scores: Matrix,
         guesses: Indices,
-    ) -> "Familiarity":
+    ) -> Familiarity:
         """`scores` and `guesses` are the classifier's for these rows, when left out."""
         weights, among = np.zeros(scores.shape, np.float32), np.zeros(len(labels), np.float32)
         for label in np.unique(labels):

@@ -13,7 +13,7 @@ from coms_viz.arrays import Array, Matrix
 from coms_viz.signatures import matrices
 from coms_viz.signatures.encoder import Part
 
-Distance = Callable[[Matrix, Matrix, Part], Matrix]
+type Distance = Callable[[Matrix, Matrix, Part], Matrix]
 
 _COLUMNS = 4096  # widened from float16 at a time
 _EMPTY_BIN = 1e-3

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,8 +12,6 @@ from coms_viz.signatures.encoder import COPULA, MARGINALS, Encoder, Part, column
 from coms_viz.signatures.moments import Mean, Mvn
 from coms_viz.signatures.other_copulas import ClaytonEncoder, StudentEncoder
 from coms_viz.signatures.rows import Rows, Signatures
-
-S = TypeVar("S", Matrix, Rows, Signatures)
 
 
 @dataclass(frozen=True)
@@ -53,7 +50,9 @@ METHODS = {
 }
 
 
-def select(vectors: S, parts: Sequence[Part], name: str | None) -> tuple[S, list[Part]]:
+def select[S: (Matrix, Rows, Signatures)](
+    vectors: S, parts: Sequence[Part], name: str | None
+) -> tuple[S, list[Part]]:
     """The columns and parts called `name`, or all of them."""
     kept = [
         pair for pair in zip(parts, columns(parts), strict=True) if name in (None, pair[0].name)

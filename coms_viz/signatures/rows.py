@@ -2,7 +2,7 @@
 
 import mmap
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +31,7 @@ class Rows:
         return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
 
 
-Signatures: TypeAlias = Matrix | Rows
+type Signatures = Matrix | Rows
 
 
 def take(matrix: Matrix, rows: Indices) -> Matrix:

@@ -87,7 +87,8 @@ def _judges(members: Mask) -> Indices:
     large = large[:: -(-len(large) // _MOST_CLASSES)]
     rows = np.flatnonzero(np.isin(kinds, large))
     each = 2 * np.sort(sizes[large])[(len(large) - 1) // 2]
-    return rows[balanced_sample(kinds[rows], min(_SAMPLE, np.minimum(sizes[large], each).sum()))]
+    wanted = int(np.minimum(sizes[large], each).sum())
+    return rows[balanced_sample(kinds[rows], min(_SAMPLE, wanted))]
 
 
 def _shares(weights: Sequence[float]) -> tuple[float, ...]:

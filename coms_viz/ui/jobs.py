@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TypeVar
 from weakref import WeakValueDictionary
 
 import streamlit as st
@@ -13,7 +12,6 @@ from coms_viz.progress import Progress
 from coms_viz.ui import memory
 from coms_viz.ui.widgets import components, words
 
-T = TypeVar("T")
 _PATIENCE = 0.25  # seconds that a page waits before it shows a progress bar
 _PAUSE, _PAUSE_IN_PREVIEW = 250, 1500  # milliseconds between runs of a page that shows one
 
@@ -24,7 +22,7 @@ class Waiting(Exception):
     """Ends a page's run early, because the rest needs something that is not there yet."""
 
 
-def stream(name: str, reads: Hashable, work: Work[T], *, quiet: bool = False) -> list[T]:
+def stream[T](name: str, reads: Hashable, work: Work[T], *, quiet: bool = False) -> list[T]:
     """What `work` has yielded so far. Until it ends, this shows progress and refreshes.
 
     `reads` must cover all that the work reads, and no more. A visitor has one job of each name,
@@ -65,7 +63,7 @@ def stream(name: str, reads: Hashable, work: Work[T], *, quiet: bool = False) ->
     return results
 
 
-def peek(
+def peek[T](
     name: str, reads: Hashable, work: Callable[[Progress], T], *, quiet: bool = False
 ) -> T | None:
     """The result of `work`, or None while it runs."""
@@ -73,7 +71,7 @@ def peek(
     return results[0] if results else None
 
 
-def result(name: str, reads: Hashable, work: Callable[[Progress], T]) -> T:
+def result[T](name: str, reads: Hashable, work: Callable[[Progress], T]) -> T:
     """The result of `work`. While it runs, the page ends here, with a progress bar."""
     found = peek(name, reads, work)
     if found is None:

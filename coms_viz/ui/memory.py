@@ -5,15 +5,14 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Literal, ParamSpec, TypeVar
+from typing import Literal
 
 from coms_viz.data import limits
 from coms_viz.pipeline.jobs import Scheduler
 from coms_viz.pipeline.store import Store
 
-P = ParamSpec("P")
-T = TypeVar("T")
-Mode = Literal["open", "quiet", "probe"]  # jobs show their progress; or do not; or are not started
+# Jobs show their progress; or do not; or are not started.
+type Mode = Literal["open", "quiet", "probe"]
 
 store = Store(limits.memory_bytes())
 scheduler = Scheduler(store)
@@ -61,7 +60,7 @@ def opening(upload: str) -> None:
         run.uploads.add(upload)
 
 
-def remembered(function: Callable[P, T]) -> Callable[P, T]:
+def remembered[**P, T](function: Callable[P, T]) -> Callable[P, T]:
     """Arguments are compared as they hash, so large ones must compare by identity."""
 
     @wraps(function)

@@ -6,16 +6,13 @@ but here clicks on charts choose too, and defaults differ between pages.
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
 
 import streamlit as st
 
-T = TypeVar("T")
-N = TypeVar("N", int, float)
-Rectangle = tuple[float, ...]  # left, top, right and bottom, as shares of a picture
+type Rectangle = tuple[float, ...]  # left, top, right and bottom, as shares of a picture
 _Slot = tuple[str, str]  # the pages that share it, or "" for all; and a key
 
-DECLARED: dict[_Slot, "Parameter"] = {}
+DECLARED: dict[_Slot, Parameter] = {}
 
 
 @dataclass
@@ -33,10 +30,10 @@ def _session() -> _Session:
     return st.session_state.setdefault("view", _Session())
 
 
-class Parameter(Generic[T]):
+class Parameter[T]:
     """It returns to its default whenever one of `reset_by` changes."""
 
-    def __init__(self, *, key: str = "", reset_by: Iterable["Parameter"] = ()) -> None:
+    def __init__(self, *, key: str = "", reset_by: Iterable[Parameter] = ()) -> None:
         self.key, self.page, self.reset_by = key, "", tuple(reset_by)
 
     @property
@@ -97,7 +94,7 @@ class Several(Parameter[Iterable[str]]):
         return ",".join(value)
 
 
-class Number(Parameter[N]):
+class Number[N: (int, float)](Parameter[N]):
     def __init__(self, low: N, high: N, default: N, *, reset_by: Iterable[Parameter] = ()) -> None:
         super().__init__(reset_by=reset_by)
         self.low: N = low

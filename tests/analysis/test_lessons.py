@@ -48,16 +48,15 @@ def test_recolouring_keeps_the_histograms_and_sets_the_copula(colours, rho):
     assert np.corrcoef(scores.T)[0, 2] == pytest.approx(rho, abs=0.06)
     # The picture too, though a screen lacks some of the new colours.
     seen = color.rgb2lab(own.picture(lab)).reshape(-1, 3)
-    assert (
-        max(map(stats.wasserstein_distance, seen.T, own.lab.T)) < 2
-    )  # about the least that an eye can see
+    visible = 2  # about the least that an eye can see
+    assert max(map(stats.wasserstein_distance, seen.T, own.lab.T, strict=True)) < visible
     assert np.abs(seen - own.lab).mean() > 1
 
 
 def test_borrowing_marginals_keeps_each_pixel_s_ranks(colours):
     own, lender = colours
     lab = own.with_marginals(lender, 1)
-    assert max(map(stats.wasserstein_distance, lab.T, lender.lab.T)) < 0.3
+    assert max(map(stats.wasserstein_distance, lab.T, lender.lab.T, strict=True)) < 0.3
     assert (np.diff(np.take_along_axis(lab, own.lab.argsort(axis=0), 0), axis=0) >= 0).all()
 
 

@@ -37,7 +37,7 @@ class Profile:
     meda: Matrix
     correlation: Matrix
 
-    def __sub__(self, other: "Profile") -> "Profile":
+    def __sub__(self, other: Profile) -> Profile:
         return Profile(self.meda - other.meda, self.correlation - other.correlation)
 
 

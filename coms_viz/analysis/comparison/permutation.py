@@ -36,7 +36,7 @@ class Sample:
     second: Mask
     units: Indices
 
-    def __getitem__(self, rows: Indices | Mask) -> "Sample":
+    def __getitem__(self, rows: Indices | Mask) -> Sample:
         arrays = ("vectors", "traits", "second", "units")
         return replace(self, **{name: getattr(self, name)[rows] for name in arrays})
 
@@ -64,7 +64,7 @@ class Outcome:
     trait_p: Vector  # corrected for all that was tried
     visible: float  # the AUC of a single trait that would be found with chance POWER
 
-    def among(self, tries: int) -> "Outcome":
+    def among(self, tries: int) -> Outcome:
         """Corrected for being one of several comparisons (Bonferroni)."""
         parts = {k: replace(v, p_value=min(v.p_value * tries, 1.0)) for k, v in self.parts.items()}
         p_value, trait_p = min(self.p_value * tries, 1.0), np.minimum(self.trait_p * tries, 1)

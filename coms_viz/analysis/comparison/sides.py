@@ -28,7 +28,7 @@ class Sides:
     column: str = ""  # that the groups are values of
 
     @classmethod
-    def by(cls, corpus: Corpus, grouping: Grouping, first: str | None, second: str) -> "Sides":
+    def by(cls, corpus: Corpus, grouping: Grouping, first: str | None, second: str) -> Sides:
         """Two values of a column. With None for the first, the second stands against the rest."""
         codes = {name: code for code, name in enumerate(grouping.names)}
         own = grouping.codes == lookup(codes, second, f"value of '{grouping.column}'")
@@ -39,7 +39,7 @@ class Sides:
         return cls(corpus, names, other, own, grouping.column)
 
     @classmethod
-    def of_classes(cls, corpus: Corpus, first: int | None, second: int) -> "Sides":
+    def of_classes(cls, corpus: Corpus, first: int | None, second: int) -> Sides:
         """A picture with both labels belongs to the second."""
         own = corpus.members[:, second]
         other = ~own if first is None else corpus.members[:, first] & ~own
@@ -47,12 +47,12 @@ class Sides:
         return cls(corpus, names, other, own, "label")
 
     @classmethod
-    def of_selection(cls, corpus: Corpus, rows: Indices) -> "Sides":
+    def of_selection(cls, corpus: Corpus, rows: Indices) -> Sides:
         chosen = np.isin(np.arange(len(corpus)), rows)
         return cls(corpus, (REST, "the selection"), ~chosen, chosen)
 
     @classmethod
-    def of_two(cls, first: Corpus, second: Corpus) -> "Sides":
+    def of_two(cls, first: Corpus, second: Corpus) -> Sides:
         """Two datasets as one, each under its name, so that copies are found across them."""
         names = first.dataset.name, second.dataset.name
         if names[0] == names[1]:

@@ -40,18 +40,19 @@ class Fingerprints:
     descriptors: Matrix
 
     @classmethod
-    def join(cls, parts: Sequence["Fingerprints"]) -> "Fingerprints":
+    def join(cls, parts: Sequence[Fingerprints]) -> Fingerprints:
         return cls(*map(np.concatenate, zip(*(vars(p).values() for p in parts), strict=True)))
 
     @classmethod
-    def unpack(cls, packed: Sequence[bytes], first: int) -> "Fingerprints":
+    def unpack(cls, packed: Sequence[bytes], first: int) -> Fingerprints:
         """From `fingerprint`'s results for the pictures that are numbered from `first`."""
         whole = np.frombuffer(b"".join(own[: _WHOLE.itemsize] for own in packed), _WHOLE)
         points = np.frombuffer(b"".join(own[_WHOLE.itemsize :] for own in packed), _POINT)
         counts = [(len(own) - _WHOLE.itemsize) // _POINT.itemsize for own in packed]
         roots = points["sift"].astype(np.float32)
         roots /= np.maximum(roots.sum(axis=1, keepdims=True), 1)
-        mirrored = np.sqrt(roots, out=roots) @ _HANDEDNESS < 0
+        handedness: Vector = np.sqrt(roots, out=roots) @ _HANDEDNESS
+        mirrored = handedness < 0
         roots[mirrored] = roots[mirrored].take(_MIRRORED, axis=1)
         return cls(
             whole["sketch"],

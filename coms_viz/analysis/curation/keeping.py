@@ -15,7 +15,7 @@ from coms_viz.errors import InputError
 
 _STEP = 1.08  # areas nearer than this ratio count as equal
 _FINE_AREA = 3000**2  # A4 at 300 dpi, where one digit of fine print shows
-Verdict = tuple[int, int, float]  # a copy, the picture kept, and their likeness
+type Verdict = tuple[int, int, float]  # a copy, the picture kept, and their likeness
 
 
 @dataclass(frozen=True)

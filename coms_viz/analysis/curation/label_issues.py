@@ -20,7 +20,7 @@ _TO_SIMILAR, _FEW_CLASSES = 0.6, 8
 _MOST_CELLS = 4_000_000  # chances that the temperature and the share are fitted to
 
 
-def held_out_classifier(parts: Sequence[Part]) -> "SignatureClassifier":
+def held_out_classifier(parts: Sequence[Part]) -> SignatureClassifier:
     from coms_viz.signatures.classifier import SignatureClassifier
     from coms_viz.signatures.tuning import Tuning
 

@@ -28,7 +28,7 @@ KINDS = {
 _SURENESS = {COPIES: 1.0, QUALITY: 0.7, OUTLIERS: 0.45, LOOKALIKES: 0.4}
 _TYPICAL = 3
 _SPLITS_BY_WORTH = ("test", "val", "train", "")
-Company = tuple[str, tuple[str, ...]]  # a title, and the paths of pictures to compare with
+type Company = tuple[str, tuple[str, ...]]  # a title, and the paths of pictures to compare with
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ class Search:
     new: Mask  # pictures that have still to be searched for
 
     @classmethod
-    def afresh(cls, count: int) -> "Search":
+    def afresh(cls, count: int) -> Search:
         return cls([], np.arange(count), np.ones(count), np.ones(count, bool))
 
 
@@ -51,15 +51,14 @@ class LastSearch:
             pairs = number[links["pair"]]
             intact = (pairs >= 0).all(axis=1)
             search.new[now] = False
-            search.new[pairs[~intact][pairs[~intact] >= 0]] = (
-                True  # a removed one may have joined them
-            )
+            bereft = pairs[~intact]  # a removed one may have joined them
+            search.new[bereft[bereft >= 0]] = True
             kept = number[stored["kept"][old]]
             search.kept[now] = np.where(kept < 0, now, kept)
             search.likeness[now] = stored["likeness"][old]
             left = [
-                Link(*pair, own["warp"], float(own["likeness"]), bool(own["firm"]))
-                for pair, own in zip(pairs[intact].tolist(), links[intact], strict=True)
+                Link(first, second, own["warp"], float(own["likeness"]), bool(own["firm"]))
+                for (first, second), own in zip(pairs[intact].tolist(), links[intact], strict=True)
             ]
             return Search(left, search.kept, search.likeness, search.new)
         return Search.afresh(count)

@@ -45,7 +45,7 @@ class Experiment:
         *,
         concepts: bool = False,
         split_by: str | None = None,
-    ) -> "Experiment":
+    ) -> Experiment:
         """`split_by` names a column whose groups are held out whole."""
         column = None if split_by is None else column_of(corpus.dataset, split_by, progress)
         planner = partial(plan_by, column) if column else make_plan

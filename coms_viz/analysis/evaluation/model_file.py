@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +35,6 @@ _FAULTS = (
     *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuntimeError),
     *(EOFError, OSError, MemoryError, zipfile.BadZipFile, zlib.error),
 )
-T = TypeVar("T")
 
 
 class _Refusal(InputError):
@@ -156,7 +155,8 @@ def _predictor(settings: dict[str, Any], arrays: dict[str, Array]) -> Predictor:
         basis, words = Basis(**group(f"basis{number}")), group(f"codebook{number}")
         extractor = _with(preset.extractor, saved["descriptor"])
         shipped = extractor.projection  # if it is the same, cached signatures serve
-        if not all(map(np.array_equal, asdict(basis).values(), asdict(shipped).values())):
+        both = asdict(basis).values(), asdict(shipped).values()
+        if not all(map(np.array_equal, *both, strict=True)):
             extractor = replace(extractor, basis=basis)
         encoder = _with(method.encoder(preset.coms), saved["encoder"])
         if isinstance(encoder, Codebook):
@@ -222,7 +222,7 @@ def _settings(maker: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if isinstance(value, int | float | str)}
 
 
-def _with(maker: T, saved: dict[str, Any]) -> T:
+def _with[T](maker: T, saved: dict[str, Any]) -> T:
     usual = _settings(maker)
     if saved.keys() - usual.keys():
         raise _Refusal("has settings that this release does not know. Upgrade coms-viz.")

@@ -83,7 +83,7 @@ class Setup:
             else corpora_of(base.dataset, recipes, progress)
         )
 
-    def classifier(self) -> "SignatureClassifier":
+    def classifier(self) -> SignatureClassifier:
         from coms_viz.signatures.classifier import SignatureClassifier  # scikit-learn loads slowly
 
         hinge = all(preset.hinge for preset in self.presets)
@@ -98,7 +98,7 @@ class Setup:
 class Model:
     classes: tuple[str, ...]
     recipe: Recipe
-    classifier: "SignatureClassifier"
+    classifier: SignatureClassifier
     skipped: tuple[Skipped, ...]  # of the training images
 
 
@@ -111,7 +111,7 @@ class TrainingSet:
     @classmethod
     def of(
         cls, corpus: Corpus, setup: Setup, rows: Indices | None, progress: Progress
-    ) -> "TrainingSet":
+    ) -> TrainingSet:
         if rows is None:
             rows = corpus.by_content[corpus.labels[corpus.by_content] >= 0]
         if len(np.unique(corpus.labels[rows])) < 2:

@@ -90,7 +90,7 @@ class Predictor:
     probe: tuple[Pixels, Vector]  # a made-up picture, and its signature where the model was trained
 
     @classmethod
-    def fit(cls, corpus: Corpus, setup: Setup, progress: Progress = silent) -> "Predictor":
+    def fit(cls, corpus: Corpus, setup: Setup, progress: Progress = silent) -> Predictor:
         known = TrainingSet.of(corpus, setup, None, progress)
         model, corpus = known.fit(setup, progress), known.signatures
         classifier = model.classifier

@@ -148,7 +148,7 @@ class Result:
         fused = (fusion.fuse(self.view_logits, weight) for weight in fusion.WEIGHTS)
         return np.array([_accuracy(self.truth, scores.argmax(axis=1)) for scores in fused])
 
-    def among(self, trials: Mask) -> "Result":
+    def among(self, trials: Mask) -> Result:
         """The result of some trials alone."""
         return replace(
             self,
@@ -174,7 +174,7 @@ class Result:
         trials = np.flatnonzero(chosen)
         return trials[np.argsort(-self.confidence[trials], kind="stable")]
 
-    def disagreements(self, other: "Result") -> list[tuple[int, int]]:
+    def disagreements(self, other: Result) -> list[tuple[int, int]]:
         """The trials, here and there, in which two methods gave an item different classes."""
         differing = {
             self.items[mine].path: (mine, theirs)
@@ -183,7 +183,7 @@ class Result:
         }
         return list(differing.values())
 
-    def within_noise_of(self, other: "Result") -> bool:
+    def within_noise_of(self, other: Result) -> bool:
         """Whether the accuracies differ by under two standard errors, paired over items."""
         if not (pairs := self._paired(other)):
             return True
@@ -213,7 +213,7 @@ class Result:
             if tested[label]
         ]
 
-    def _paired(self, other: "Result") -> list[tuple[int, int]]:
+    def _paired(self, other: Result) -> list[tuple[int, int]]:
         theirs = other._trial_of
         return [(mine, theirs[key]) for key, mine in self._trial_of.items() if key in theirs]
 

@@ -58,9 +58,8 @@ def labelled_as(corpus: Corpus, concept: str) -> tuple[list[int], list[int]]:
         :, lookup({name: n for n, name in enumerate(corpus.classes)}, concept, "label")
     ]
     judged = corpus.members.any(axis=1)
-    return np.flatnonzero(has).tolist(), [] if judged.all() else np.flatnonzero(
-        judged & ~has
-    ).tolist()
+    others = [] if judged.all() else np.flatnonzero(judged & ~has).tolist()
+    return np.flatnonzero(has).tolist(), others
 
 
 def rank_concept(

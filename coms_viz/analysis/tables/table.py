@@ -78,13 +78,13 @@ class Table:
         """Where only some rows are drawn, they are the first of these."""
         return np.random.default_rng(0).permutation(len(self))
 
-    def select(self, columns: Iterable[str]) -> "Table":
+    def select(self, columns: Iterable[str]) -> Table:
         """Keep these columns of numbers, named in any letter case."""
         names = [self._known(name) for name in columns]
         kept = {name: self.numbers[name] for name in names}
         return replace(self, numbers=kept, code=f"{self.code}.select({names!r})")
 
-    def returns(self, by: str | None = None) -> "Table":
+    def returns(self, by: str | None = None) -> Table:
         """Differences of logarithms. See `differences`."""
         for name, values in self.numbers.items():
             if (values <= 0).any():
@@ -96,11 +96,11 @@ class Table:
         logarithms = {name: np.log(values) for name, values in self.numbers.items()}
         return replace(self, numbers=logarithms)._changes("returns", by)
 
-    def differences(self, by: str | None = None) -> "Table":
+    def differences(self, by: str | None = None) -> Table:
         """Each row less the one before it: by date if there are dates, and within `by`'s groups."""
         return self._changes("differences", by)
 
-    def groups(self, by: str) -> dict[str, "Table"]:
+    def groups(self, by: str) -> dict[str, Table]:
         """One table for each value of a column. Rows with no value there are in none."""
         return {
             name: replace(self._rows(rows), code=f"{self.code}.groups({by!r})[{name!r}]")
@@ -177,7 +177,7 @@ class Table:
         groups = {name: np.flatnonzero(codes == code) for code, name in enumerate(first.values())}
         return dict(sorted(groups.items()))
 
-    def _rows(self, rows: Indices) -> "Table":
+    def _rows(self, rows: Indices) -> Table:
         return replace(
             self,
             numbers={name: own[rows] for name, own in self.numbers.items()},
@@ -186,7 +186,7 @@ class Table:
             times=None if self.times is None else self.times[rows],
         )
 
-    def _changes(self, kind: str, by: str | None) -> "Table":
+    def _changes(self, kind: str, by: str | None) -> Table:
         runs = list(self.rows_by(by).values()) if by else [np.arange(len(self))]
         notes = []
         if (times := self.times) is not None:

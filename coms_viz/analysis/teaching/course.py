@@ -13,7 +13,7 @@ class Lesson:
     question: str
     answer: str
 
-    def about(self, noun: str) -> "Lesson":
+    def about(self, noun: str) -> Lesson:
         """Its words for a "photo" or a "table"."""
         text, answer = (own.replace("{noun}", noun) for own in (self.text, self.answer))
         return replace(self, text=text, answer=answer)

@@ -29,7 +29,7 @@ class Mystery:
     points: Matrix
 
     @classmethod
-    def of(cls, phrase: str, student: int) -> "Mystery":
+    def of(cls, phrase: str, student: int) -> Mystery:
         """The same phrase and number always give the same sample."""
         words = " ".join(phrase.casefold().split())
         seed = int.from_bytes(hashlib.sha256(f"{words}/{student}".encode()).digest()[:5])

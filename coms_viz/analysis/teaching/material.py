@@ -23,7 +23,7 @@ class Pictured:
     caption: str
 
     @classmethod
-    def sample(cls, path: str) -> "Pictured":
+    def sample(cls, path: str) -> Pictured:
         return cls(load_image(SAMPLE_SCENES / path), credited(path))
 
 
@@ -55,7 +55,7 @@ class Material:
         table: Tabled | None = None,
         preset: Preset = PRESETS["paper"],
         lender: Pictured | None = None,
-    ) -> "Material":
+    ) -> Material:
         described, rates = picture or Pictured.sample(DESCRIBED), SHIPPED["rates"]
         usual = table_of(rates.file, rates.read()).returns().pair(*rates.pair)
         return cls(

@@ -44,7 +44,7 @@ class Colours:
         """The same blue-to-yellow values, dealt out so that they follow lightness by `rho`."""
         return np.c_[self.lab[:, :2], leaning(self.lab[:, 2], self.scores[:, ::2], rho)]
 
-    def with_marginals(self, other: "Colours", share: float) -> Matrix:
+    def with_marginals(self, other: Colours, share: float) -> Matrix:
         """Each pixel keeps its ranks, and moves by `share` to the other's values at those ranks."""
         places = (ndtr(self.scores) * len(other.lab)).astype(int).clip(0, len(other.lab) - 1)
         theirs = np.take_along_axis(other.ordered, places, axis=0)

@@ -33,7 +33,7 @@ class Heading:
     anchors: tuple[tuple[str, str], ...]  # a few of its files' paths and digests
 
     @classmethod
-    def of(cls, line: bytes, name: str) -> "Heading":
+    def of(cls, line: bytes, name: str) -> Heading:
         try:
             record = orjson.loads(line.removeprefix(b"\xef\xbb\xbf"))
             if record["format"] != FORMAT:
@@ -42,7 +42,7 @@ class Heading:
                 anchors = tuple((str(path), str(digest)) for path, digest in record["anchors"])
                 dataset, place, cleaned = (str(record[k]) for k in ("dataset", "place", "cleaned"))
                 return cls(dataset, place, int(record["count"]), cleaned, anchors)
-        except (ValueError, TypeError, KeyError):
+        except ValueError, TypeError, KeyError:
             raise InputError(f"{name} is not a review that coms-viz saved.") from None
         raise InputError(f"{name} was saved by a later coms-viz. Upgrade to open it.")
 
@@ -57,7 +57,7 @@ class Log:
         self._take(content)
 
     @classmethod
-    def open(cls, path: Path) -> "Log":
+    def open(cls, path: Path) -> Log:
         try:
             with path.open("rb") as stream:
                 return cls(stream.read(limits.MAX_REVIEW_BYTES + 1), path.name, path)
@@ -65,7 +65,7 @@ class Log:
             raise InputError(f"The review {path} cannot be read ({error.strerror}).") from error
 
     @classmethod
-    def begin(cls, heading: Heading, path: Path | None) -> "Log":
+    def begin(cls, heading: Heading, path: Path | None) -> Log:
         line = orjson.dumps({"format": FORMAT, "version": FORMAT_VERSION, **vars(heading)}) + b"\n"
         if path:
             partial = path.with_name(f".{secrets.token_hex(8)}")
@@ -157,7 +157,7 @@ def _read(line: bytes) -> _Line:
             if verb in record:
                 return verb, str(record[verb])
         return read_step(record)
-    except (ValueError, TypeError, AttributeError):
+    except ValueError, TypeError, AttributeError:
         return None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any, TypeAlias
+from typing import Any
 
 from coms_viz.data.sheets.columns import Value
 
@@ -46,7 +46,7 @@ class SheetRead:
     unmatched: tuple[str, ...] = ()
 
 
-Edit: TypeAlias = Decision | Rename | SheetRead
+type Edit = Decision | Rename | SheetRead
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from typing import Literal
 
 from coms_viz.data.text import tidy
 
-Kind = Literal["number", "date", "text"]
+type Kind = Literal["number", "date", "text"]
 Value = float | str  # a date is text in ISO form
 
 # Among text, NA and None are values like any other: North America, or no disease.

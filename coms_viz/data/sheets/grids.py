@@ -14,7 +14,7 @@ from typing import Any
 from coms_viz.data import limits, text
 from coms_viz.errors import InputError
 
-Row = tuple[int, list[str]]  # its line, and its cells
+type Row = tuple[int, list[str]]  # its line, and its cells
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 _WORKBOOK = (b"PK\3\4", b"\xd0\xcf\x11\xe0")

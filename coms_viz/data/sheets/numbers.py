@@ -26,7 +26,7 @@ def as_numbers(column: Column) -> tuple[Vector | None, str]:
     if seen.kind != "number" and seen.distinct:
         return None, seen.doubt
     if seen is not column and seen.distinct:
-        text = "\n".join(map(_GAPS.get, column.cells, column.cells))
+        text = "\n".join(map(_GAPS.get, column.cells, column.cells, strict=True))
         if not _UNPLAIN[column.point].search(text):
             with contextlib.suppress(ValueError):
                 values = np.array(text.replace(",", ".").split("\n"), float)

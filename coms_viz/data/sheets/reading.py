@@ -48,7 +48,7 @@ class Sheet:
             return found
         raise InputError(f"The sheet has no column '{name}'. It has: {some([*exact], 30)}.")
 
-    def only(self, rows: Sequence[int]) -> "Sheet":
+    def only(self, rows: Sequence[int]) -> Sheet:
         columns = (replace(c, cells=[c.cells[row] for row in rows]) for c in self.columns)
         return replace(self, columns=tuple(columns), lines=[self.lines[row] for row in rows])
 

@@ -138,7 +138,7 @@ def _json(parameter: Text) -> Mapping[str, Any]:
 def _parsed(text: str) -> Mapping[str, Any]:
     try:
         found = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
     return found if isinstance(found, dict) else {}
 

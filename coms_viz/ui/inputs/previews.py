@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import streamlit as st
 
@@ -17,8 +16,6 @@ from coms_viz.ui import jobs, memory, parameters
 from coms_viz.ui.inputs import context
 from coms_viz.ui.widgets import words
 
-T = TypeVar("T")
-
 
 @dataclass
 class _Seen:
@@ -29,7 +26,7 @@ class _Seen:
     choices: int = 0  # that they had made when it appeared
 
 
-def best(dataset: Dataset, preset: Preset, analyse: Callable[[Dataset], T]) -> T:
+def best[T](dataset: Dataset, preset: Preset, analyse: Callable[[Dataset], T]) -> T:
     """`analyse` of the dataset or, until that is ready, of a sample. It may only wait for jobs.
 
     A better result replaces the last by itself, unless the visitor is at work on that one.

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from coms_viz.ui import parameters
-from coms_viz.ui.parameters import Flag, N, Number, Several, Text
+from coms_viz.ui.parameters import Flag, Number, Several, Text
 
 
 def bound(
@@ -62,7 +62,7 @@ def several(
     return chosen
 
 
-def slider(
+def slider[N: (int, float)](
     label: str, parameter: Number[N], step: N, default: N | None = None, high: N | None = None
 ) -> None:
     arguments = bound(parameter.key, parameter.get(default, high), parameter.set)

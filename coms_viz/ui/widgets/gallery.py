@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -20,7 +20,6 @@ from coms_viz.ui.inputs import columns, context
 from coms_viz.ui.memory import remembered
 from coms_viz.ui.widgets import components, deciding, words
 
-T = TypeVar("T")
 _MOST = 2000
 
 
@@ -37,7 +36,7 @@ class Card:
         return f"{self.variant}/{self.item.path}"
 
 
-class Cards(Sequence[Card], Generic[T]):
+class Cards[T](Sequence[Card]):
     """Cards made only when shown, since a dataset may have tens of thousands."""
 
     def __init__(self, entries: Sequence[T], make: Callable[[T], Card]) -> None:

@@ -19,7 +19,7 @@ class Selection:
     version: int = 0
 
     @classmethod
-    def of(cls, name: str, subject: Hashable, size: int) -> "Selection":
+    def of(cls, name: str, subject: Hashable, size: int) -> Selection:
         known = st.session_state.get(f"selection-{name}")
         if known is None or known.subject != hash(subject):
             known = st.session_state[f"selection-{name}"] = cls(
