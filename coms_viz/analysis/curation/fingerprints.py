@@ -21,7 +21,7 @@ from coms_viz.progress import Progress
 _AREA, _KEYPOINTS, _SKETCH, _DIMENSIONS = 96**2, 64, 16, 32
 # SIFT is 4 × 4 cells of 8 directions. A mirror reverses the cells' rows and the directions.
 _MIRRORED = np.arange(128).reshape(4, 4, 8)[::-1, :, -np.arange(8)].ravel()
-_HANDEDNESS = np.repeat(np.array([1, 1, -1, -1], np.float32), 32)
+_HANDEDNESS: Vector = np.repeat(np.array([1, 1, -1, -1], np.float32), 32)
 _WHOLE = np.dtype([("sketch", np.uint8, (_SKETCH, _SKETCH)), ("aspect", np.float64)])
 _POINT = np.dtype([("place", np.complex64), ("frame", np.complex64), ("sift", np.uint8, 128)])
 _BLOCK, _CHUNK, _FEW = 3000, 50, 200
@@ -51,8 +51,7 @@ class Fingerprints:
         counts = [(len(own) - _WHOLE.itemsize) // _POINT.itemsize for own in packed]
         roots = points["sift"].astype(np.float32)
         roots /= np.maximum(roots.sum(axis=1, keepdims=True), 1)
-        handedness: Vector = np.sqrt(roots, out=roots) @ _HANDEDNESS
-        mirrored = handedness < 0
+        mirrored = np.sqrt(roots, out=roots) @ _HANDEDNESS < 0
         roots[mirrored] = roots[mirrored].take(_MIRRORED, axis=1)
         return cls(
             whole["sketch"],
