@@ -75,6 +75,10 @@ def test_the_core_needs_no_interface_and_nothing_imports_torch():
     assert not modules & {"streamlit", "plotly", "torch", "transformers"}
 
 
+def test_numpy_is_not_loaded_before_its_threads_can_be_set_to_sleep():
+    assert "numpy" not in imported_by("import coms_viz.cli, coms_viz.ui.shell")
+
+
 def test_the_home_page_starts_without_the_slow_imports():
     modules = imported_by(
         "import coms_viz.ui.inputs.sidebar, coms_viz.ui.sections.image, coms_viz.ui.sections.fit,"

@@ -1,6 +1,5 @@
 """The command line: argument parsing and printing."""
 
-import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -8,9 +7,9 @@ from importlib import import_module
 
 import typer
 
+from coms_viz import runtime
 from coms_viz.errors import InputError, printable
 
-GC_THRESHOLD = 50_000  # at Python's own, collecting takes half the time of listing a large folder
 # Each command is a function of that name in the given module, imported only if it is needed.
 COMMANDS = {
     "app": "launch",
@@ -34,7 +33,7 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    gc.set_threshold(GC_THRESHOLD)
+    runtime.tune()
     if not arguments or arguments[0].startswith(("--port", "--serve", "--proxy")):
         arguments.insert(0, "app")
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import streamlit as st
 
+from coms_viz import runtime
 from coms_viz.errors import InputError
 from coms_viz.locations import APP_ROOT
 from coms_viz.ui import internals, parameters, view
@@ -142,6 +143,7 @@ def _path(name: str) -> str:
 
 @cache
 def _start_up() -> None:
+    runtime.tune()
     internals.stay_offline()
     threading.Thread(target=_sweep_forever, daemon=True).start()
 
