@@ -13,6 +13,7 @@ from coms_viz.copula import bootstrap
 from coms_viz.data.sheets.columns import Column
 from coms_viz.data.sheets.numbers import as_numbers
 from coms_viz.locations import SAMPLES
+from tests.pictures import imported
 
 RATES, PENGUINS = (SAMPLES / "tables" / f"{n}.csv" for n in ("euro_exchange_rates", "penguins"))
 
@@ -67,6 +68,7 @@ def test_missing_values_go_pair_by_pair_and_groups_reverse_the_trend(capsys):
 
 
 def test_a_table_as_people_save_it_gives_the_same_returns():
+    imported("openpyxl")
     frame = pd.read_csv(RATES).head(40)[["Date", "USD", "JPY"]]
     clean = read_table(frame).returns().numbers
     newest_first = frame[::-1].assign(Date=pd.to_datetime(frame.Date).dt.strftime("%d.%m.%Y"))

@@ -278,7 +278,8 @@ def test_folders_that_link_to_each_other_are_read_once(tmp_path):
 
 
 def test_a_folder_that_is_unreadable_or_too_deep_is_named(tmp_path, monkeypatch):
-    write_folder(tmp_path, fake("a/1.jpg", "b/1.jpg", "locked/1.jpg", "d/" * 120 + "1.jpg"))
+    write_folder(tmp_path, fake("a/1.jpg", "b/1.jpg", "locked/1.jpg", "d/" * 12 + "1.jpg"))
+    monkeypatch.setattr(limits, "MAX_DEPTH", 10)  # Windows may refuse longer paths
     listed = os.scandir
 
     def guarded(folder):
@@ -291,7 +292,7 @@ def test_a_folder_that_is_unreadable_or_too_deep_is_named(tmp_path, monkeypatch)
         dataset = scan(tmp_path)
     assert dataset.class_counts == {"a": 1, "b": 1}
     deep, locked = reasons(dataset).values()
-    assert "100 folders deep" in deep
+    assert "10 folders deep" in deep
     assert "Permission denied" in locked
 
 
