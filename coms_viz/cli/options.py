@@ -111,7 +111,7 @@ def presets_named(name: str) -> tuple[Preset, ...]:
     for preset in presets:
         if notice := preset.extractor.notice():
             remark(notice)
-            if sys.stdin.isatty():
+            if sys.stdin.isatty() and sys.stderr.isatty():  # Windows takes NUL for a terminal
                 confirm("Go ahead?", default=True, abort=True, err=True)
     return presets
 
