@@ -11,6 +11,7 @@ from coms_viz.plots import style
 from coms_viz.plots.style import Spec
 
 _LABELLED_CELLS = 12
+_NAMED_CLASSES = 60  # past this, few names fit, they shrink the matrix, and fitting them is slow
 
 
 def heat(values: Matrix, low: float, high: float, **options: Any) -> Spec:
@@ -100,6 +101,7 @@ def _by_class(
         "type": "category",
         "showgrid": False,
         "fixedrange": len(names) <= 2 * _LABELLED_CELLS,
+        "showticklabels": len(names) <= _NAMED_CLASSES,
     }
     return style.figure(
         [

@@ -45,11 +45,11 @@ class Parameter[T]:
     def set(self, value: T | None) -> None:
         """None returns it to its default."""
         touch()
-        self._write("" if value is None else self._format(value))
+        self.pin(value)
 
-    def pin(self, value: T) -> None:
-        """Write down a default that is about to change. It is not a choice of the visitor's."""
-        self._write(self._format(value))
+    def pin(self, value: T | None) -> None:
+        """Like `set`, but it is the page's doing and no choice of the visitor's."""
+        self._write("" if value is None else self._format(value))
 
     def _format(self, value: T) -> str:
         return str(value)

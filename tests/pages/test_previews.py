@@ -12,11 +12,13 @@ BASIS = "A preview from 10 of 42 images, in 2 of 3 classes."
 
 @pytest.fixture
 def rest(serve, monkeypatch):
-    """Set it to let the whole dataset be described."""
+    """Set it to let the whole dataset be described, and its `second` for a sample of 20."""
     gate, describe = threading.Event(), context.signature_matrices
+    gate.second = threading.Event()
 
     def gated(dataset, *arguments, **options):
-        assert len(dataset.items) == 10 or gate.wait(100)
+        size = len(dataset.items)
+        assert size == 10 or (gate.second if size == 20 else gate).wait(100)
         return describe(dataset, *arguments, **options)
 
     monkeypatch.setattr(samples, "FIRST", 10)
@@ -24,6 +26,7 @@ def rest(serve, monkeypatch):
     monkeypatch.setattr(context, "signature_matrices", gated)
     serve(small_dataset(("city", "coast", "desert"), 14))
     yield gate
+    gate.second.set()
     gate.set()
 
 
@@ -57,3 +60,15 @@ def test_a_sample_too_small_for_the_protocol_is_passed_over(rest):
     rest.set()
     app = App("classify", protocol="train", n=8, splits=1)
     assert "8 training images a class" in app.text and not app.warnings
+
+
+@pytest.mark.parametrize("page", ["classes", "classify", "inspect", "search"])
+def test_left_alone_a_page_goes_on_from_sample_to_sample_to_the_whole(rest, monkeypatch, page):
+    monkeypatch.setattr(samples, "_GROWTH", 2)
+    monkeypatch.setattr(samples, "_WORTH", 2)
+    monkeypatch.setattr(samples, "QUICK", 20)
+    app = App(page, until=BASIS)
+    rest.second.set()
+    app.run(until="A preview from 20 of 42")
+    rest.set()
+    assert "review from" not in app.run().text

@@ -103,7 +103,7 @@ def make_plan(
         if copies.groups:
             notes.append(
                 "Groups of copies or look-alikes found, and kept on one side of each split:"
-                f" {len(copies.groups)}. Shots of one thing from far apart are not recognised."
+                f" {len(copies.groups):,}. Shots of one thing from far apart are not recognised."
             )
     if left_out:
         notes.append(f"Left out, as their class is unknown or has one picture: {len(left_out)}.")

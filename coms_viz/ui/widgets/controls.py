@@ -94,7 +94,7 @@ def page_of(name: str, count: int, size: int, contents: Hashable) -> slice:
     parameter, pages = parameters.pager(name), math.ceil(count / size)
     seen = st.session_state.setdefault("paged", {})
     if seen.get(name, contents) != contents and not parameters.by_link():
-        parameter.set(None)
+        parameter.pin(None)
     seen[name], page = contents, parameter.get(high=pages)
     if pages > 1:
         st.pagination(pages, max_visible_pages=5, **bound(parameter.key, page, parameter.set))
