@@ -9,6 +9,7 @@ from coms_viz.progress import Progress
 
 MODEL, REVISION = "facebook/dinov2-small", "ed25f3a31f01632728cabb09d1542f84ab7b0056"
 FILE = "model.safetensors"
+_LONGEST_WAIT = 86_400  # seconds; a timeout of years, as set for slow mirrors, overflows a socket's
 
 
 def chosen_folder() -> tuple[str, int] | None:
@@ -70,5 +71,7 @@ def _hub() -> Any:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     import huggingface_hub.constants
 
-    huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # it may have been imported before
+    settings = huggingface_hub.constants
+    settings.HF_HUB_DISABLE_TELEMETRY = True  # it may have been imported before
+    settings.HF_HUB_ETAG_TIMEOUT = min(settings.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT)
     return huggingface_hub

@@ -232,6 +232,11 @@ def test_the_download_is_announced_pinned_and_anonymous_and_a_refusal_is_named(f
     assert not any(re.search("torch|agent", agent) for _, agent in hub.requests)
 
 
+def test_an_endless_timeout_still_reaches_the_hub(folder, hub):
+    run = command(folder, hub.environment | {"HF_HUB_ETAG_TIMEOUT": str(10**12)})
+    assert hub.requests and "403" in run.stderr
+
+
 def test_offline_mode_is_named_as_the_cause(folder, hub):
     assert "HF_HUB_OFFLINE" in command(folder, hub.environment | {"HF_HUB_OFFLINE": "1"}).stderr
     assert not hub.requests
