@@ -83,11 +83,12 @@ def result[T](name: str, reads: Hashable, work: Callable[[Progress], T]) -> T:
 def lane(name: str, mode: memory.Mode) -> Iterator[None]:
     run = memory.current.get()
     assert run
+    before = run.lane, run.mode
     run.lane, run.mode = name, mode
     try:
         yield
     finally:
-        run.lane, run.mode = "", "open"
+        run.lane, run.mode = before
 
 
 def abandon(lane: str) -> None:

@@ -44,9 +44,10 @@ def running(visitor: str) -> Iterator[None]:
         current.reset(token)
 
 
-def begin_preview() -> None:
+def begin_preview(lane: str) -> None:
+    """The rest of the run asks in the sample's lane, or it would cancel the whole's jobs."""
     if run := current.get():
-        run.preview = True
+        run.preview, run.lane = True, lane
 
 
 def is_preview() -> bool:

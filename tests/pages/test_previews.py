@@ -1,8 +1,10 @@
 import threading
+import time
 
 import pytest
 
 from coms_viz.pipeline import samples
+from coms_viz.pipeline.jobs import Job, Scheduler
 from coms_viz.ui.inputs import context
 from tests.pages.app import App, numbers
 from tests.pictures import small_dataset
@@ -72,3 +74,25 @@ def test_left_alone_a_page_goes_on_from_sample_to_sample_to_the_whole(rest, monk
     app.run(until="A preview from 20 of 42")
     rest.set()
     assert "review from" not in app.run().text
+
+
+@pytest.mark.parametrize("page", ["classes", "classify", "inspect", "search", "papers"])
+def test_showing_a_preview_cancels_none_of_the_work_on_the_whole(rest, monkeypatch, page):
+    run, leave, cancelled = Scheduler._run, Job.leave, []
+
+    def slow(*arguments):
+        time.sleep(0.3)  # so that each job outlasts a run of the page
+        run(*arguments)
+
+    def watched(job, watcher):
+        if not job.finished.is_set():
+            cancelled.append(job.status)
+        leave(job, watcher)
+
+    query = {"methods": "coms", "presets": "dense"} if page == "papers" else {}
+    app = App(page, until=BASIS, **query)
+    monkeypatch.setattr(Scheduler, "_run", slow)
+    monkeypatch.setattr(Job, "leave", watched)
+    rest.set()
+    assert "review from" not in app.run().text
+    assert not cancelled

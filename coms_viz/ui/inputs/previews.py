@@ -64,7 +64,7 @@ def best[T](dataset: Dataset, preset: Preset, analyse: Callable[[Dataset], T]) -
         _basis(stages, seen, newest)
         if newest < last:
             _go_on(stages, recipe, min(n for n in (*left, last) if n > newest), attempt)
-    memory.begin_preview()
+    memory.begin_preview(_lane(seen.stage))
     return ready[seen.stage]
 
 
